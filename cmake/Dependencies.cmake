@@ -1,0 +1,15 @@
+# Only SQLite and the C and C++ runtimes are linked dynamically, so that one build can be copied
+# to a compute node. Drivers are loaded at run time and need no headers.
+find_package(Threads REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_library(SQLITECPP_LIBRARY NAMES libSQLiteCpp.a SQLiteCpp REQUIRED)
+
+# Found by path, because the CMake packages of several of these select a shared library.
+add_library(trimtab_headers INTERFACE)
+foreach(header
+    CLI/CLI.hpp SQLiteCpp/Database.h boost/math/distributions/students_t.hpp cereal/cereal.hpp
+    fmt/core.h nlohmann/json.hpp toml++/toml.h xxhash.h)
+  string(MAKE_C_IDENTIFIER "TRIMTAB_PATH_${header}" folder)
+  find_path(${folder} ${header} REQUIRED)
+  target_include_directories(trimtab_headers SYSTEM INTERFACE ${${folder}})
+endforeach()

@@ -1,0 +1,22 @@
+add_library(trimtab_options INTERFACE)
+target_include_directories(trimtab_options INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(trimtab_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
+  -Wno-missing-field-initializers $<$<BOOL:${TRIMTAB_WERROR}>:-Werror>
+  # GCC 12 sees overlaps in std::string that are not there (GCC bug 105329).
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+target_link_libraries(trimtab_options INTERFACE trimtab_headers Threads::Threads)
+
+# The library trimtab_NAME, from the sources in src/FOLDER. The other arguments are what it links.
+function(trimtab_module folder)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp)
+  if(NOT sources)
+    add_library(trimtab_${name} INTERFACE)
+    target_link_libraries(trimtab_${name} INTERFACE trimtab_options ${ARGN})
+    return()
+  endif()
+  add_library(trimtab_${name} STATIC ${sources})
+  target_link_libraries(trimtab_${name} PUBLIC trimtab_options ${ARGN})
+endfunction()

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trimtab::core {
+
+[[nodiscard]] std::string format_list(fmt::string_view pattern, fmt::format_args arguments);
+
+// fmt::format, with the costly part of the library compiled once, in text.cpp.
+template <class... Arguments>
+[[nodiscard]] std::string format(fmt::format_string<const Arguments&...> pattern,
+                                 const Arguments&... arguments) {
+  return format_list(pattern, fmt::make_format_args(arguments...));
+}
+
+[[nodiscard]] std::string join(std::span<const std::string> parts, std::string_view separator);
+// The parts between separators, trimmed; empty parts are dropped.
+[[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] bool is_identifier(std::string_view text);
+// One word of a POSIX shell command, quoted if it must be.
+[[nodiscard]] std::string shell_word(std::string_view text);
+// "1 trial", "2 trials".
+[[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace trimtab::core

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/value.hpp"
+
+namespace trimtab::core {
+
+// The names that an expression may use, and their values.
+class Scope {
+ public:
+  Scope() = default;
+  explicit Scope(const NamedValues& values);
+
+  // Adds the name, or replaces its value.
+  void set(std::string_view name, Value value);
+  void set(const NamedValues& values);
+
+  // Null if the name is unknown.
+  [[nodiscard]] const Value* find(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> names() const;
+
+ private:
+  NamedValues values_;
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/expression.hpp"
+
+namespace trimtab::core {
+
+// Text with expressions in braces, such as "-O{level}". "{{" and "}}" stand for the braces.
+class Template {
+ public:
+  Template(std::string text, Location where, const std::string& role);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const Location& where() const { return where_; }
+  [[nodiscard]] std::vector<std::string> names() const;
+  void require_names(std::span<const std::string> known) const;
+
+  [[nodiscard]] std::string expand(const Scope& scope) const;
+
+ private:
+  std::string text_;
+  Location where_;
+  std::vector<std::variant<std::string, Expression>> parts_;
+};
+
+}  // namespace trimtab::core

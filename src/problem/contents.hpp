@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "problem/kernel.hpp"
+
+namespace trimtab::core {
+
+// The number of elements in a buffer argument. Throws if it is negative, or its bytes pass 2^62.
+[[nodiscard]] std::uint64_t element_count(const Argument& argument, const Scope& scope);
+
+// The bytes of a scalar argument. Throws if the value does not fit its type.
+[[nodiscard]] std::string scalar_bytes(const Argument& argument, const Scope& scope);
+
+// Writes a buffer argument's fill into `bytes`, which are zero and hold exactly its elements.
+// The same argument and scope give the same bytes on every machine.
+void fill_buffer(const Argument& argument, const Scope& scope, const Path& folder,
+                 std::span<std::byte> bytes);
+
+// Throws unless the .npy or raw file holds exactly `count` elements that can be read as `type`.
+// It reads only the header.
+void check_array_file(const NamedFile& file, const Path& folder, ElementType type,
+                      std::uint64_t count);
+// Reads such a file into `bytes`.
+void read_array_file(const NamedFile& file, const Path& folder, ElementType type,
+                     std::span<std::byte> bytes);
+
+}  // namespace trimtab::core

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "problem/kernel.hpp"
+#include "space/constraint.hpp"
+
+namespace trimtab::core {
+
+// An Expression may use the device's limits and the constants before it.
+struct Constant {
+  std::string name;
+  std::variant<Value, Expression> definition;
+  Location where;
+};
+
+struct ParameterDefinition {
+  std::string name;
+  std::variant<std::vector<Value>, Expression> values;
+  Location where;
+};
+
+// A value for a parameter or a constant, from a file or a command line.
+struct Setting {
+  std::string name;
+  Value value;
+  Location where;
+};
+using Settings = std::vector<Setting>;
+
+// Computed from the constants, the parameters, a sample's values and the metrics before it.
+struct Metric {
+  std::string name;
+  Expression formula;
+};
+
+struct Measure {
+  std::string name;
+  double value = 0;
+};
+// One run's values together, so that they stay paired.
+using Sample = std::vector<Measure>;
+
+// The caller's own function, given the constants and the parameters. It returns one value for
+// each of `measures`; unless "time" is among them, the call itself is timed.
+struct FunctionTarget {
+  std::vector<std::string> measures;
+  std::function<std::vector<double>(const NamedValues& values)> call;
+};
+
+struct NoTarget {};  // a file that holds only a space
+
+// A problem as it was written. An Instance gives it a device and values for its constants.
+struct Problem {
+  std::string name;
+  Path file;    // as the user gave it; empty for a problem made in code
+  Path folder;  // absolute
+  std::vector<Constant> constants;
+  std::vector<ParameterDefinition> parameters;
+  std::vector<Constraint> constraints;
+  Settings defaults;
+  std::vector<Metric> metrics;
+  std::vector<Settings> check_sizes;
+  std::variant<NoTarget, KernelTarget, FunctionTarget> target;
+};
+
+// What a run of the target gives, "time" first.
+[[nodiscard]] std::vector<std::string> measure_names(const Problem& problem);
+
+}  // namespace trimtab::core

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/value.hpp"
+
+namespace trimtab::core {
+
+struct Parameter {
+  std::string name;
+  std::vector<Value> values;
+  Location where;
+};
+
+// A configuration: for each parameter, the position of its value.
+using Point = std::vector<std::uint32_t>;
+
+struct PointHash {
+  std::size_t operator()(const Point& point) const;
+};
+
+[[nodiscard]] NamedValues configuration_at(std::span<const Parameter> parameters,
+                                           const Point& point);
+
+}  // namespace trimtab::core
