@@ -1,0 +1,71 @@
+"""The folders of src/ form layers: each includes only from rows below its own."""
+
+import os
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SRC = ROOT / "src"
+PUBLIC = ROOT / "include"
+
+ROWS = [
+    ["cli", "worker"],
+    ["api"],
+    ["study"],
+    ["executor", "search", "formats", "store"],
+    ["backends/cpp", "backends/cuda"],
+    ["measure"],
+    ["results"],
+    ["problem"],
+    ["space"],
+    ["expr", "stats", "os"],
+    ["base"],
+]
+DEPTH = {folder: depth for depth, row in enumerate(ROWS) for folder in row}
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+
+
+def sources(folder):
+    found = sorted(p for p in folder.rglob("*") if p.suffix in {".c", ".h", ".cpp", ".hpp", ".cu"})
+    assert found, f"no sources under {folder}"
+    return found
+
+
+def folder_of(path):
+    return path.parent.relative_to(SRC).as_posix()
+
+
+def headers_from_src(path):
+    """The files under src/ that `path` includes, however it spells them."""
+    for name in INCLUDE.findall(path.read_text(encoding="utf-8")):
+        for base in (path.parent, SRC):
+            header = Path(os.path.normpath(base / name))
+            if header.is_file():
+                if header.is_relative_to(SRC):
+                    yield header
+                break
+
+
+def test_every_folder_has_a_row():
+    assert {folder_of(path) for path in sources(SRC)} - DEPTH.keys() == set()
+
+
+def test_a_folder_uses_only_folders_in_rows_below_its_own():
+    uses = [(path, header) for path in sources(SRC) for header in headers_from_src(path)]
+    assert uses
+    violations = [
+        f"{path.relative_to(ROOT)} includes {header.relative_to(SRC)}"
+        for path, header in uses
+        if folder_of(header) != folder_of(path)
+        and DEPTH[folder_of(header)] <= DEPTH[folder_of(path)]
+    ]
+    assert violations == []
+
+
+def test_public_headers_include_nothing_from_src():
+    violations = [
+        f"{path.relative_to(ROOT)} includes {header.relative_to(SRC)}"
+        for path in sources(PUBLIC)
+        for header in headers_from_src(path)
+    ]
+    assert violations == []
