@@ -20,6 +20,9 @@ namespace trimtab::core {
 void fill_buffer(const Argument& argument, const Scope& scope, const Path& folder,
                  std::span<std::byte> bytes);
 
+// Throws unless the file can be read, and is no folder, device or pipe.
+void require_regular_file(const NamedFile& file, const Path& folder);
+
 // Throws unless the .npy or raw file holds exactly `count` elements that can be read as `type`.
 // It reads only the header.
 void check_array_file(const NamedFile& file, const Path& folder, ElementType type,

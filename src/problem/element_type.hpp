@@ -15,7 +15,7 @@ enum class ElementType : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f3
 template <class Visitor>
 decltype(auto) visit_type(ElementType type, const Visitor& visitor) {
   switch (type) {
-    // clang-format off
+      // clang-format off
     case ElementType::i8: return visitor(std::int8_t{});
     case ElementType::u8: return visitor(std::uint8_t{});
     case ElementType::i16: return visitor(std::int16_t{});

@@ -45,6 +45,12 @@ struct Argument {
   Location where;
 };
 
+// Whether it is a buffer that the kernel writes and whose contents are compared.
+[[nodiscard]] inline bool is_checked_output(const Argument& argument) {
+  const auto* buffer = std::get_if<Buffer>(&argument.content);
+  return buffer != nullptr && buffer->access != Access::read && buffer->check;
+}
+
 struct Define {
   std::string name;
   Expression value;

@@ -1,0 +1,171 @@
+#include "formats/problem_file.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "formats/problem_keys.hpp"
+#include "formats/problem_target.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::string read_name(const Field& top, const Path& file) {
+  const auto field = top.find("name");
+  if (!field) return file.stem();
+  const std::string& name = field->text();
+  if (trim(name).empty() || name.find_first_of("/\\") != std::string::npos) {
+    field->refuse(format("'{}' cannot name a problem, since it also names the store's file", name),
+                  "use a name that is not empty and has no slashes");
+  }
+  return name;
+}
+
+// These values are stored and exported, and JSON has no infinity or NaN.
+const Value& finite_value(const Field& field) {
+  const Value& value = field.value();
+  if (const auto* number = std::get_if<double>(&value); number && !std::isfinite(*number)) {
+    field.refuse(format("'{}' cannot be {}", field.path(), *number), "use a finite number");
+  }
+  return value;
+}
+
+Constant read_constant(const Field& entry) {
+  const std::string& name = entry.key();
+  if (!entry.is_text()) return {name, finite_value(entry), entry.where()};
+  try {
+    return {name, entry.expression(format("constant '{}'", name)), entry.where()};
+  } catch (const InputError& error) {
+    const std::string hint = format("for text, write {} = \"'...'\"", name);
+    entry.refuse(error.cause(), error.fix().empty() ? hint : format("{}; {}", error.fix(), hint));
+  }
+}
+
+ParameterDefinition read_parameter(const Field& entry) {
+  const std::string& name = entry.key();
+  if (entry.is_text())
+    return {name, entry.expression(format("parameter '{}'", name)), entry.where()};
+  if (entry.is_table()) entry.refuse_type("an array or an expression", "[1, 2] or \"range(1, 9)\"");
+  std::vector<Value> values;
+  for (const Field& item : entry.items()) values.push_back(finite_value(item));
+  return {name, std::move(values), entry.where()};
+}
+
+Expression read_formula(const Field& field, const std::string& role) {
+  if (!field.is_text()) field.refuse_type("an expression in quotes", "\"x * y\"");
+  return field.expression(role);
+}
+
+std::vector<Constraint> read_constraints(const Field& top) {
+  const auto field = top.find("constraints");
+  if (!field) return {};
+  std::vector<Constraint> constraints;
+  if (field->is_table()) {
+    for (const Field& entry : named_entries(top, "constraints")) {
+      constraints.push_back({entry.key(),
+                             read_formula(entry, format("constraint '{}'", entry.key())),
+                             entry.where()});
+    }
+    return constraints;
+  }
+  for (const Field& item : field->items()) {
+    const Expression test = read_formula(item, format("constraint {}", constraints.size() + 1));
+    constraints.push_back({test.text(), test, item.where()});
+  }
+  return constraints;
+}
+
+Settings read_settings(const std::vector<Field>& entries) {
+  Settings settings;
+  settings.reserve(entries.size());
+  for (const Field& entry : entries) {
+    settings.push_back({entry.key(), finite_value(entry), entry.where()});
+  }
+  return settings;
+}
+
+// [check_sizes], whose lists are taken in step.
+std::vector<Settings> read_size_columns(const std::vector<Field>& columns) {
+  if (columns.empty()) return {};
+  const auto first_list = std::ranges::find_if(columns, &Field::is_array);
+  std::vector<Settings> sizes(first_list == columns.end() ? 1 : first_list->items().size());
+  for (const Field& column : columns) {
+    const std::vector<Field> items = column.items();
+    if (items.size() != sizes.size()) {
+      column.refuse(format("'{}' has {}, but '{}' has {}", column.path(),
+                           count_of(items.size(), "value"), first_list->path(), sizes.size()),
+                    "the lists are taken in step, so give them one length");
+    }
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      sizes[i].push_back({column.key(), finite_value(items[i]), items[i].where()});
+    }
+  }
+  return sizes;
+}
+
+std::vector<Settings> read_check_sizes(const Field& top) {
+  const auto field = top.find("check_sizes");
+  if (!field) return {};
+  if (field->is_table()) return read_size_columns(named_entries(top, "check_sizes"));
+  std::vector<Settings> sizes;
+  for (const Field& item : field->items()) {
+    if (!item.is_table()) item.refuse_type("a table of constants", "{ n = 1000 }");
+    sizes.push_back(read_settings(item.entries()));
+    if (sizes.back().empty()) {
+      item.refuse("an item of 'check_sizes' sets no constant", "write it like { n = 1000 }");
+    }
+  }
+  return sizes;
+}
+
+KernelTarget read_target(const Field& kernel, const std::optional<Field>& reference) {
+  check_keys(kernel, Section::kernel);
+  KernelTarget target{.kernel = read_kernel(kernel, required(kernel, "name", "\"f\""), nullptr),
+                      .arguments = read_arguments(kernel)};
+  target.kernel.passed = pass_all(target.arguments.size());
+  if (reference) read_reference(*reference, target);
+  return target;
+}
+
+}  // namespace
+
+Problem read_problem(const Path& file) {
+  const std::string file_name = file.string();
+  const TomlNode tree = read_toml(file);
+  const Field top(tree, file_name);
+  if (const auto command = top.find("command")) {
+    command->refuse("[command] is not supported by this version", "tune a function, in [kernel]");
+  }
+  check_keys(top, Section::top);
+
+  Problem problem{
+      .name = read_name(top, file),
+      .file = file,
+      .folder = std::filesystem::canonical(std::filesystem::absolute(file).parent_path())};
+  for (const Field& entry : named_entries(top, "constants")) {
+    problem.constants.push_back(read_constant(entry));
+  }
+  for (const Field& entry : named_entries(top, "parameters")) {
+    problem.parameters.push_back(read_parameter(entry));
+  }
+  problem.constraints = read_constraints(top);
+  problem.defaults = read_settings(named_entries(top, "defaults"));
+  for (const Field& entry : named_entries(top, "metrics")) {
+    problem.metrics.push_back(
+        {entry.key(), read_formula(entry, format("metric '{}'", entry.key()))});
+  }
+  problem.check_sizes = read_check_sizes(top);
+
+  const auto reference = top.find("reference");
+  if (const auto kernel = top.find("kernel")) {
+    problem.target = read_target(*kernel, reference);
+  } else if (reference) {
+    reference->refuse("there is a [reference], but no [kernel]", "add the [kernel] that it checks");
+  } else if (problem.parameters.empty()) {
+    top.refuse("the file has no parameters and no kernel",
+               "add a [parameters] table, with lines such as tile = [16, 32]");
+  }
+  return problem;
+}
+
+}  // namespace trimtab::core

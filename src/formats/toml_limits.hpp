@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace trimtab::core {
+
+// One quick pass that throws for what toml++ must not be given: it recurses without bound on
+// dotted keys, takes quadratic time in the number of tables that they open, and is slow to build
+// a huge array. Faults of syntax are left to it.
+void check_toml_limits(std::string_view text, const std::string& file);
+
+}  // namespace trimtab::core

@@ -1,0 +1,140 @@
+#include "problem/check_target.hpp"
+
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+#include "problem/contents.hpp"
+
+namespace trimtab::core {
+namespace {
+
+class TargetChecker {
+ public:
+  TargetChecker(const Problem& problem, const KnownNames& visible, const KnownNames& parameters)
+      : problem_(&problem), visible_(&visible), parameters_(&parameters), in_fills_(visible) {
+    in_fills_.add("i");
+  }
+
+  void check(const KernelTarget& target) const {
+    check_kernel(target.kernel);
+    KnownNames seen;
+    for (const Argument& argument : target.arguments) {
+      if (seen.contains(argument.name)) {
+        throw InputError(argument.where, format("two arguments are named '{}'", argument.name),
+                         "rename one of them");
+      }
+      seen.add(argument.name);
+      check_argument(argument);
+    }
+    std::visit(Overloaded{[&](DefaultOutput) { require_fixed_output_sizes(target); },
+                          [&](const ReferenceKernel& reference) { check_kernel(reference.kernel); },
+                          [&](const Verifier& verifier) { check_kernel(verifier.function); },
+                          [&](const ExpectedFiles& expected) {
+                            require_fixed_output_sizes(target);
+                            check_expected_files(expected);
+                          }},
+               target.reference);
+  }
+
+ private:
+  void check_kernel(const Kernel& kernel) const {
+    require_regular_file(kernel.source, problem_->folder);
+    if (trim(kernel.name).empty()) {
+      throw InputError(kernel.name_where, "the function's name is empty",
+                       format("name a function in '{}'", kernel.source.path.string()));
+    }
+    if (kernel.compiler) visible_->require(*kernel.compiler);
+    for (const Template& flag : kernel.flags) visible_->require(flag);
+    for (const Define& define : kernel.defines) check_define(define);
+    for (const auto& [name, value] : kernel.environment) {
+      if (name.empty() || name.find('=') != std::string::npos) {
+        throw InputError(value.where(), format("'{}' cannot name an environment variable", name),
+                         "use a name that is not empty and has no '='");
+      }
+      visible_->require(value);
+    }
+    for (const Expression& extent : kernel.block) visible_->require(extent);
+    for (const Expression& extent : kernel.grid) visible_->require(extent);
+    if (kernel.shared_memory) visible_->require(*kernel.shared_memory);
+  }
+
+  void check_define(const Define& define) const {
+    require_identifier("a macro", define.name, define.value.where());
+    if (parameters_->contains(define.name)) {
+      throw InputError(define.value.where(),
+                       format("'{}' is a parameter, and so a macro already", define.name),
+                       "remove it from defines, or rename it");
+    }
+    visible_->require(define.value);
+  }
+
+  void check_argument(const Argument& argument) const {
+    require_identifier("an argument", argument.name, argument.where);
+    const auto* buffer = std::get_if<Buffer>(&argument.content);
+    if (buffer == nullptr) {
+      visible_->require(std::get<Expression>(argument.content));
+      return;
+    }
+    visible_->require(buffer->size);
+    std::visit(
+        Overloaded{[](ZeroFill) {},
+                   [&](const RandomFill& random) {
+                     if (random.low) visible_->require(*random.low);
+                     if (random.high) visible_->require(*random.high);
+                   },
+                   [&](const Expression& fill) { check_fill(fill); },
+                   [&](const NamedFile& file) { require_regular_file(file, problem_->folder); }},
+        buffer->fill);
+  }
+
+  void check_fill(const Expression& fill) const {
+    for (const std::string& name : fill.names()) {
+      if (name != fill.text() || in_fills_.contains(name)) continue;
+      // A lone word may be a slip for one that the problem file gives a meaning.
+      std::vector<std::string> words = {"random", "zeros", "ones"};
+      words.insert(words.end(), in_fills_.list().begin(), in_fills_.list().end());
+      fill.require_names(words);
+    }
+    in_fills_.require(fill);
+  }
+
+  // One answer can stand for every configuration only if all give outputs of one size.
+  void require_fixed_output_sizes(const KernelTarget& target) const {
+    for (const Argument& argument : target.arguments) {
+      if (!is_checked_output(argument)) continue;
+      const Expression& size = std::get<Buffer>(argument.content).size;
+      for (const std::string& name : size.names()) {
+        if (!parameters_->contains(name)) continue;
+        throw InputError(size.where(),
+                         format("the size of output '{}' depends on parameter '{}', so no one "
+                                "answer fits every configuration",
+                                argument.name, name),
+                         "give a reference kernel in [reference], or set check = false on it");
+      }
+    }
+  }
+
+  void check_expected_files(const ExpectedFiles& expected) const {
+    for (const ExpectedFile& entry : expected.files) {
+      require_regular_file(entry.file, problem_->folder);
+      if (problem_->check_sizes.empty()) continue;
+      throw InputError(entry.file.where,
+                       format("'{}' holds the answer for one size only, but there are check_sizes",
+                              entry.file.path.string()),
+                       "give a reference kernel or a verifier, or remove check_sizes");
+    }
+  }
+
+  const Problem* problem_;
+  const KnownNames* visible_;
+  const KnownNames* parameters_;
+  KnownNames in_fills_;
+};
+
+}  // namespace
+
+void check_target(const Problem& problem, const KernelTarget& target, const KnownNames& visible,
+                  const KnownNames& parameters) {
+  TargetChecker(problem, visible, parameters).check(target);
+}
+
+}  // namespace trimtab::core
