@@ -10,6 +10,10 @@
 #include "expr/scope.hpp"
 
 namespace trimtab::core {
+namespace expr {
+struct Fault;
+struct Tree;
+}  // namespace expr
 
 // An expression in a subset of Python (docs/expressions.md). Cheap to copy, and safe to evaluate
 // from several threads. Every fault, in parsing or in evaluating, is an InputError at `where()`
@@ -36,6 +40,14 @@ class Expression {
   [[nodiscard]] std::vector<Value> evaluate_list(const Scope& scope) const;
 
  private:
+  friend class BoundExpression;
+  [[nodiscard]] const expr::Tree& tree() const;
+  // Throws if `scope` lacks the name.
+  [[nodiscard]] const Value& look_up(const std::string& name, const Scope& scope) const;
+  [[nodiscard]] InputError error(const expr::Fault& fault, const Scope& scope) const;
+  template <class Convert>
+  auto evaluate_as(const Scope& scope, Convert convert) const;
+
   struct Parsed;
   std::shared_ptr<const Parsed> parsed_;
 };

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +27,7 @@ class Scope {
 
  private:
   NamedValues values_;
+  std::map<std::string, std::size_t, std::less<>> positions_;
 };
 
 }  // namespace trimtab::core

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/value.hpp"
+
+// The inside of the expression language; other folders need only Expression and BoundExpression.
+namespace trimtab::core::expr {
+
+// What went wrong, before it is known where. Expression turns it into an InputError.
+struct Fault {
+  std::string cause;
+  std::string fix;
+};
+
+[[noreturn]] void fail(std::string_view cause, std::string_view fix = {});
+[[noreturn]] void fail_overflow();
+[[noreturn]] void fail_nesting();
+
+// The order matters: integers, then other numbers, then sequences.
+enum class Type : std::uint8_t { boolean, integer, real, text, list, tuple, set, range };
+
+struct Range {
+  std::int64_t start;
+  std::int64_t step;
+  std::int64_t count;
+};
+
+// A value during evaluation. It fits two registers and owns nothing: text and items live in a
+// Workspace, or in the Value that it was made from.
+struct Datum {
+  Type type = Type::integer;
+  std::uint32_t size = 0;  // bytes of text, or items of a list, tuple or set
+  union {
+    std::int64_t integer = 0;  // also a boolean's 0 or 1
+    double real;
+    const char* bytes;
+    const Datum* first_item;  // a set's items are sorted and distinct
+    const Range* range;
+  };
+
+  [[nodiscard]] bool is_integer() const { return type <= Type::integer; }
+  [[nodiscard]] bool is_number() const { return type <= Type::real; }
+  [[nodiscard]] bool has_items() const { return type >= Type::list && type <= Type::set; }
+
+  [[nodiscard]] double number() const { return is_integer() ? static_cast<double>(integer) : real; }
+  [[nodiscard]] std::string_view text() const { return {bytes, size}; }
+  [[nodiscard]] std::span<const Datum> items() const { return {first_item, size}; }
+};
+
+[[nodiscard]] inline Datum make_boolean(bool flag) {
+  return {.type = Type::boolean, .integer = flag ? 1 : 0};
+}
+[[nodiscard]] inline Datum make_integer(std::int64_t number) { return {.integer = number}; }
+[[nodiscard]] inline Datum make_real(double number) { return {.type = Type::real, .real = number}; }
+[[nodiscard]] inline Datum view_text(std::string_view text) {
+  return {
+      .type = Type::text, .size = static_cast<std::uint32_t>(text.size()), .bytes = text.data()};
+}
+[[nodiscard]] inline Datum view_items(Type type, std::span<const Datum> items) {
+  return {
+      .type = type, .size = static_cast<std::uint32_t>(items.size()), .first_item = items.data()};
+}
+[[nodiscard]] Datum view_value(const Value& value);
+
+[[nodiscard]] inline bool is_true(Datum datum) {
+  if (datum.is_integer()) return datum.integer != 0;
+  if (datum.type == Type::real) return datum.real != 0;
+  return datum.type == Type::range ? datum.range->count != 0 : datum.size != 0;
+}
+
+// "an integer", "a list".
+[[nodiscard]] std::string_view type_name(Datum datum);
+// Python's str() of a number or of text.
+[[nodiscard]] std::string python_text(Datum datum);
+// The start of a long text, for errors.
+[[nodiscard]] std::string abbreviated(std::string_view text);
+[[nodiscard]] inline bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
+
+// These throw a Fault for a datum of another type.
+[[nodiscard]] Value single_value(Datum datum);
+[[nodiscard]] double number_of(Datum datum);
+[[nodiscard]] std::int64_t integer_of(Datum datum);
+// As `integer_of`, but a whole float will do.
+[[nodiscard]] std::int64_t whole_number_of(Datum datum);
+// Python's int() of a float.
+[[nodiscard]] std::int64_t truncated(double number);
+
+}  // namespace trimtab::core::expr

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "expr/datum.hpp"
+#include "expr/operators.hpp"
+
+namespace trimtab::core::expr {
+
+enum class TokenKind : std::uint8_t { end, literal, name, symbol };
+
+struct Token {
+  TokenKind kind = TokenKind::end;  // keywords are symbols
+  std::string_view text;
+  Operator op = Operator::none;  // of a symbol that is an operator
+  Datum value;                   // of a literal
+};
+
+// Reads one token ahead. Throws a Fault for text that is no token.
+class Lexer {
+ public:
+  // Text literals are kept in `texts`.
+  Lexer(std::string_view text, std::deque<std::string>& texts) : text_(text), texts_(texts) {}
+
+  // Also reads the first token.
+  void advance();
+  [[nodiscard]] const Token& token() const { return token_; }
+  // Where the token starts, or the text that failed to be one; in characters, from 1.
+  [[nodiscard]] std::size_t column() const;
+
+ private:
+  [[nodiscard]] Token read_text(std::string_view rest);
+
+  std::string_view text_;
+  std::deque<std::string>& texts_;
+  std::size_t start_ = 0;
+  Token token_;
+};
+
+// Drops each underscore that stands between two digits.
+[[nodiscard]] std::string without_underscores(std::string_view number, int base);
+
+}  // namespace trimtab::core::expr

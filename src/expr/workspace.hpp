@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <string_view>
+
+#include "expr/datum.hpp"
+#include "expr/limits.hpp"
+
+namespace trimtab::core::expr {
+
+// The memory and the step count of one evaluation. Every item and byte costs a step before it is
+// allocated, so the limit on steps bounds memory too.
+class Workspace {
+ public:
+  // Counts a step that cannot repeat without a later `spend` noticing.
+  void tick() { ++steps_; }
+  void spend(std::uint64_t steps) {
+    if (steps > most_expression_steps || (steps_ += steps) > most_expression_steps) fail_steps();
+  }
+  [[nodiscard]] std::uint64_t steps() const { return steps_; }
+
+  [[nodiscard]] std::span<Datum> new_items(std::uint64_t count);
+  [[nodiscard]] std::span<char> new_bytes(std::uint64_t count);
+  [[nodiscard]] Datum copy_items(Type type, std::span<const Datum> items);
+  [[nodiscard]] Datum copy_text(std::string_view text);
+  [[nodiscard]] Datum new_range(Range range);
+
+  // Ends the life of every datum made here.
+  void reset() {
+    steps_ = 0;
+    if (has_allocated_) memory_.release();
+    has_allocated_ = false;
+  }
+
+ private:
+  [[noreturn]] static void fail_steps();
+  template <class Item>
+  std::span<Item> allocate(std::uint64_t count);
+
+  std::uint64_t steps_ = 0;
+  bool has_allocated_ = false;
+  std::pmr::monotonic_buffer_resource memory_{std::pmr::new_delete_resource()};
+};
+
+}  // namespace trimtab::core::expr
