@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/overloaded.hpp"
 #include "base/text.hpp"
 
 namespace trimtab::core::expr {
@@ -18,14 +17,6 @@ void fail_overflow() {
 }
 
 void fail_nesting() { fail("nesting passes the limit of 200", "write it with fewer levels"); }
-
-Datum view_value(const Value& value) {
-  return std::visit(Overloaded{[](bool flag) { return make_boolean(flag); },
-                               [](std::int64_t number) { return make_integer(number); },
-                               [](double number) { return make_real(number); },
-                               [](const std::string& text) { return view_text(text); }},
-                    value);
-}
 
 std::string_view type_name(Datum datum) {
   static constexpr auto names = std::to_array<std::string_view>(

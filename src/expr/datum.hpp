@@ -64,7 +64,12 @@ struct Datum {
   return {
       .type = type, .size = static_cast<std::uint32_t>(items.size()), .first_item = items.data()};
 }
-[[nodiscard]] Datum view_value(const Value& value);
+[[nodiscard]] inline Datum view_value(const Value& value) {
+  if (const auto* integer = std::get_if<std::int64_t>(&value)) return make_integer(*integer);
+  if (const auto* real = std::get_if<double>(&value)) return make_real(*real);
+  if (const auto* flag = std::get_if<bool>(&value)) return make_boolean(*flag);
+  return view_text(std::get<std::string>(value));
+}
 
 [[nodiscard]] inline bool is_true(Datum datum) {
   if (datum.is_integer()) return datum.integer != 0;

@@ -8,7 +8,8 @@
 
 namespace trimtab::core {
 
-// The caller's own test. It is given every parameter's value.
+// The caller's own test. It is given every parameter's value, and only at points that no expression
+// and no earlier predicate rules out. What it throws passes through.
 using Predicate = std::function<bool(const NamedValues& configuration)>;
 
 struct Constraint {

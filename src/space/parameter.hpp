@@ -27,4 +27,8 @@ struct PointHash {
 [[nodiscard]] NamedValues configuration_at(std::span<const Parameter> parameters,
                                            const Point& point);
 
+// Drops repeated values; 1, 1.0 and true are three values. Throws an InputError for a passed limit,
+// a repeated name, a parameter with no values, and a value that is not finite.
+[[nodiscard]] std::vector<Parameter> checked_parameters(std::vector<Parameter> parameters);
+
 }  // namespace trimtab::core

@@ -18,6 +18,10 @@ using PointStream = std::function<std::optional<Point>()>;
 
 // The configurations that pass every constraint. Immutable, cheap to copy, and safe to share
 // between threads.
+//
+// A constraint that cannot be evaluated at a point, such as a division by zero, is an InputError
+// only if no other constraint rules that point out. Counting meets every such point; in an
+// uncounted space, the stream or query that meets one throws.
 class Space {
  public:
   // Drops repeated values, and counts the space if that can be done within a few seconds. Throws
@@ -35,7 +39,7 @@ class Space {
   [[nodiscard]] double estimated_size() const;
 
   [[nodiscard]] bool contains(const Point& point) const;
-  // The first constraint that the point breaks, or null.
+  // The first constraint that the point breaks, or null. Expressions come before predicates.
   [[nodiscard]] const Constraint* broken_by(const Point& point) const;
 
   // Every point once, as nested loops would give them with the first parameter outermost.

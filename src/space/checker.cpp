@@ -1,0 +1,72 @@
+#include "space/checker.hpp"
+
+namespace trimtab::core::space {
+namespace {
+
+constexpr Work work_of_fault = 1000;  // an exception
+constexpr Work work_of_callback = 20;
+
+}  // namespace
+
+Checker::Checker(const Rules& rules)
+    : rules_(rules), point_(rules.parameters().size()), arguments_(point_.size()) {
+  for (std::uint32_t i = 0; i < point_.size(); ++i) set(i, 0);
+}
+
+void Checker::set(const Point& point) {
+  for (std::uint32_t i = 0; i < point_.size(); ++i) set(i, point[i]);
+}
+
+bool Checker::may_hold(const Test& test, std::span<const Outlook> parameters, std::size_t level) {
+  bounds_.resize(point_.size());
+  for (const Outlook& outlook : parameters) {
+    bounds_[outlook.parameter] =
+        outlook.level > level ? outlook.bounds : expr::bounds_of(arguments_[outlook.parameter]);
+  }
+  work_ += 3 * test.node_count;
+  const expr::Bounds result = expr::bounds_of(*test.node, bounds_);
+  return !result || !result->is_always_false();
+}
+
+void Checker::raise_fault(const Test& test) {
+  if (test.is_predicate()) return;
+  try {
+    static_cast<void>(evaluator_.evaluate(*test.node, arguments_));
+  } catch (const expr::Fault& fault) {
+    throw test.expression->error(fault, arguments_);
+  }
+}
+
+const Constraint* Checker::first_broken() {
+  const Test* faulty = nullptr;
+  for (const Test& test : rules_.tests()) {
+    const Verdict verdict = check(test);
+    if (verdict == Verdict::fails) return &rules_.constraints()[test.constraint];
+    if (verdict == Verdict::faults && faulty == nullptr) faulty = &test;
+  }
+  if (faulty != nullptr) raise_fault(*faulty);
+  return nullptr;
+}
+
+void Checker::raise_any_fault() {
+  if (!has_faulted_) return;
+  for (const Test& test : rules_.tests()) raise_fault(test);
+}
+
+Verdict Checker::call_predicate(const Test& test) {
+  const std::vector<Parameter>& parameters = rules_.parameters();
+  if (configuration_.empty()) configuration_ = configuration_at(parameters, point_);
+  for (const std::uint32_t i : test.parameters) {
+    configuration_[i].value = parameters[i].values[point_[i]];
+  }
+  work_ += work_of_callback + 2 * parameters.size();
+  const auto& predicate = std::get<Predicate>(rules_.constraints()[test.constraint].test);
+  return predicate(configuration_) ? Verdict::holds : Verdict::fails;
+}
+
+void Checker::note_fault() {
+  has_faulted_ = true;
+  work_ += work_of_fault;
+}
+
+}  // namespace trimtab::core::space

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "expr/evaluator.hpp"
+#include "expr/interval.hpp"
+#include "space/rules.hpp"
+
+namespace trimtab::core::space {
+
+// Effort, in units of about one step of an expression. Searches give up by work and never by the
+// clock, so that the same problem and seed give the same points on any machine.
+using Work = std::uint64_t;
+
+// From best to worst. A fault is a test that could not be evaluated; it rules nothing out.
+enum class Verdict : std::uint8_t { holds, faults, fails };
+
+// What is known ahead about a parameter: its place in a search, and the range of its values.
+struct Outlook {
+  std::uint32_t parameter;
+  std::size_t level;
+  expr::Bounds bounds;
+};
+
+// A point that is being built or moved, and the means to test it. For one thread.
+class Checker {
+ public:
+  explicit Checker(const Rules& rules);
+
+  [[nodiscard]] const Point& point() const { return point_; }
+  void set(std::uint32_t parameter, std::uint32_t position) {
+    point_[parameter] = position;
+    arguments_[parameter] = expr::view_value(rules_.parameters()[parameter].values[position]);
+  }
+  void set(const Point& point);
+
+  [[nodiscard]] Verdict check(const Test& test) {
+    if (test.is_predicate()) return call_predicate(test);
+    Verdict verdict = Verdict::faults;
+    try {
+      const bool holds = expr::is_true(evaluator_.evaluate(*test.node, arguments_));
+      verdict = holds ? Verdict::holds : Verdict::fails;
+    } catch (const expr::Fault&) {
+      note_fault();
+    }
+    work_ += evaluator_.steps() + 1;
+    return verdict;
+  }
+  // False only if the test fails whatever values the parameters beyond `level` take.
+  [[nodiscard]] bool may_hold(const Test& test, std::span<const Outlook> parameters,
+                              std::size_t level);
+  // Throws the InputError of a test that faults.
+  void raise_fault(const Test& test);
+  // Applies every test. Throws if one faults and none fails.
+  [[nodiscard]] const Constraint* first_broken();
+  // For a point that no test fails: throws if one faults. Free until some test has faulted.
+  void raise_any_fault();
+
+  [[nodiscard]] bool has_faulted() const { return has_faulted_; }
+  [[nodiscard]] Work work() const { return work_; }
+  void add_work(Work work) { work_ += work; }
+
+ private:
+  [[nodiscard]] Verdict call_predicate(const Test& test);
+  void note_fault();
+
+  const Rules& rules_;
+  Point point_;
+  std::vector<expr::Datum> arguments_;
+  std::vector<expr::Bounds> bounds_;  // scratch for `may_hold`
+  NamedValues configuration_;         // scratch for predicates
+  expr::Evaluator evaluator_;
+  Work work_ = 0;
+  bool has_faulted_ = false;
+};
+
+}  // namespace trimtab::core::space

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/random.hpp"
+#include "space/count.hpp"
+#include "space/proposal.hpp"
+#include "space/route.hpp"
+
+namespace trimtab::core::space {
+
+// Random points of a component that has no diagram, and an estimate of how many there are.
+class Sampler {
+ public:
+  // Tries each method in turn, with a fixed seed, and keeps the first that works. `example` is a
+  // point found by other means. Throws if a test faults at a point that no other test fails.
+  Sampler(Route route, std::optional<Point> example, Work allowance, Checker& checker);
+
+  // Empty if no point is known. Only the component's parameters mean anything.
+  [[nodiscard]] const std::optional<Point>& example() const { return example_; }
+  [[nodiscard]] Count estimate() const { return estimate_; }
+
+  // One attempt to move the checker to a point that no test fails. The checker must have started
+  // at a valid point.
+  [[nodiscard]] bool draw(Random& random, Checker& checker) const;
+
+ private:
+  enum class Method : std::uint8_t {
+    rejection,  // draw from the product until the tests hold: uniform
+    guided,     // choose each value among those that the values before it allow
+    walk,       // change one or two values of the last point
+  };
+  // A point that the guided method reached, and the inverse of its chance to do so.
+  struct Probe {
+    std::vector<std::size_t> indices;  // in each level's domain
+    double log_weight = 0;
+  };
+  struct Choice {
+    std::size_t index;
+    double chance;
+  };
+
+  [[nodiscard]] bool try_rejection(Work allowance, Random& random, Checker& checker);
+  [[nodiscard]] bool try_guided(Work allowance, Random& random, Checker& checker);
+  void try_walk(Work allowance, Random& random, Checker& checker);
+  void learn(const std::vector<Probe>& probes);
+  void accept(Checker& checker);
+
+  [[nodiscard]] bool draw_from_product(Random& random, Checker& checker) const;
+  [[nodiscard]] bool draw_guided(Random& random, Checker& checker) const;
+  [[nodiscard]] bool walk(Random& random, Checker& checker) const;
+  [[nodiscard]] std::optional<Probe> probe(Work last_work, Random& random, Checker& checker) const;
+  [[nodiscard]] std::optional<Choice> scan(std::size_t level, Work last_work, Random& random,
+                                           Checker& checker) const;
+  [[nodiscard]] bool allows(std::size_t level, std::size_t index, Checker& checker) const;
+
+  Route route_;
+  std::vector<Proposal> proposals_;  // by level
+  Method method_ = Method::rejection;
+  std::optional<Point> example_;
+  Count estimate_;
+};
+
+}  // namespace trimtab::core::space

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "space/components.hpp"
+#include "space/count.hpp"
+#include "space/diagram.hpp"
+#include "space/sampler.hpp"
+
+namespace trimtab::core::space {
+
+// A component, with either a diagram or a sampler.
+struct Part {
+  Component component;
+  Count count;  // an estimate is never exact
+  std::optional<Diagram> diagram;
+  std::optional<Sampler> sampler;
+};
+
+// What is known about a space that has points.
+struct Survey {
+  std::vector<Domain> domains;  // by parameter; the samplers point into them
+  std::vector<Part> parts;
+  Count count;
+  Point example;
+};
+
+// Throws an InputError if the space is empty, if no point can be found, or if a test faults at a
+// point that no other test fails.
+[[nodiscard]] Survey survey(const Rules& rules);
+
+}  // namespace trimtab::core::space
