@@ -19,6 +19,8 @@ class LimitScanner {
   LimitScanner(std::string_view text, std::string_view file) : text_(text), file_(file) {}
 
   void scan() {
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    if (text_.starts_with(byte_order_mark)) text_.remove_prefix(byte_order_mark.size());
     for (; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
       if (c == '#') {
@@ -43,11 +45,15 @@ class LimitScanner {
   void take(char c) {
     if (c == '"' || c == '\'') {
       skip_string(c);
+    } else if (static_cast<unsigned char>(c) >= 0x80) {
+      throw InputError(location_of(at_), "a character outside quotes and comments is not ASCII",
+                       "retype the line; pasted text may have curly quotes or no-break spaces");
     } else if (c == '=') {
       in_key_ = false;
     } else if (c == '.' && in_key_) {
       open_table();
     } else if (c == '[' && in_key_ && open_.empty()) {
+      if (text_.substr(at_).starts_with("[[")) ++at_;
       depth_ = 0;
       open_table();
     } else if (c == '[' || c == '{') {
@@ -105,12 +111,16 @@ class LimitScanner {
     }
   }
 
+  [[nodiscard]] Location location_of(std::size_t offset) const {
+    const std::size_t breaks = std::ranges::count(text_.substr(0, offset), '\n');
+    return {std::string(file_), breaks + 1};
+  }
+
   [[noreturn]] void refuse(std::string_view predicate, const std::string& fix) const {
     constexpr std::size_t longest_shown = 40;
     const std::string_view rest = text_.substr(statement_);
     const std::string_view key = trim(rest.substr(0, rest.find_first_of("=\n")));
-    const std::size_t line = 1 + std::ranges::count(text_.substr(0, statement_), '\n');
-    throw InputError({std::string(file_), line},
+    throw InputError(location_of(statement_),
                      format("'{}{}' {}", key.substr(0, longest_shown),
                             key.size() > longest_shown ? "..." : "", predicate),
                      fix);

@@ -37,13 +37,6 @@ struct Metric {
   Expression formula;
 };
 
-struct Measure {
-  std::string name;
-  double value = 0;
-};
-// One run's values together, so that they stay paired.
-using Sample = std::vector<Measure>;
-
 // The caller's own function, given the constants and the parameters. It returns one value for
 // each of `measures`; unless "time" is among them, the call itself is timed.
 struct FunctionTarget {
