@@ -40,6 +40,7 @@ std::vector<Expression> read_extents(const Field& field) {
                  "give one, two or three");
   }
   std::vector<Expression> extents;
+  extents.reserve(items.size());
   for (const Field& item : items) {
     extents.push_back(
         item.expression(format("the {}'s {} {}", field.path().substr(0, field.path().find('.')),

@@ -44,7 +44,10 @@ class TargetChecker {
     }
     if (kernel.compiler) visible_->require(*kernel.compiler);
     for (const Template& flag : kernel.flags) visible_->require(flag);
-    for (const Define& define : kernel.defines) check_define(define);
+    for (const auto& [name, value] : kernel.defines) {
+      require_identifier("a macro", name, value.where());
+      visible_->require(value);
+    }
     for (const auto& [name, value] : kernel.environment) {
       if (name.empty() || name.find('=') != std::string::npos) {
         throw InputError(value.where(), format("'{}' cannot name an environment variable", name),
@@ -55,16 +58,6 @@ class TargetChecker {
     for (const Expression& extent : kernel.block) visible_->require(extent);
     for (const Expression& extent : kernel.grid) visible_->require(extent);
     if (kernel.shared_memory) visible_->require(*kernel.shared_memory);
-  }
-
-  void check_define(const Define& define) const {
-    require_identifier("a macro", define.name, define.value.where());
-    if (parameters_->contains(define.name)) {
-      throw InputError(define.value.where(),
-                       format("'{}' is a parameter, and so a macro already", define.name),
-                       "remove it from defines, or rename it");
-    }
-    visible_->require(define.value);
   }
 
   void check_argument(const Argument& argument) const {

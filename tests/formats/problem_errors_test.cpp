@@ -198,8 +198,8 @@ TEST_F(ProblemErrors, Kernels) {
          "tune a function, in [kernel]");
   expect(kernel + "block = 1", 6, "'kernel.block' is for CUDA, but this is C++",
          "remove it, or add language = \"cuda\"");
-  expect(kernel + "defines = { tile = 1 }", 6, "'tile' is a parameter, and so a macro already",
-         "remove it from defines, or rename it");
+  expect(kernel + "defines = { a-b = 1 }", 6, "'a-b' cannot name a macro",
+         "use letters, digits and '_', and do not start with a digit");
   expect(kernel + "env = { 'A=B' = 1 }", 6, "'A=B' cannot name an environment variable",
          "use a name that is not empty and has no '='");
   const std::string cuda = kernel + "language = 'cuda'\n";
