@@ -66,6 +66,15 @@ std::string shell_word(std::string_view text) {
   return quoted + "'";
 }
 
+std::string printable(std::string_view text) {
+  std::string shown(text);
+  const auto is_control = [](unsigned char c) {
+    return (c < ' ' && c != '\t' && c != '\n') || c == 0x7f;
+  };
+  std::ranges::replace_if(shown, is_control, '?');
+  return shown;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -26,6 +26,8 @@ template <class... Arguments>
 [[nodiscard]] bool is_identifier(std::string_view text);
 // One word of a POSIX shell command, quoted if it must be.
 [[nodiscard]] std::string shell_word(std::string_view text);
+// With '?' for each control character that could drive a terminal. Tabs and newlines stay.
+[[nodiscard]] std::string printable(std::string_view text);
 // "1 trial", "2 trials".
 [[nodiscard]] std::string count_of(std::size_t count, std::string_view noun);
 

@@ -36,7 +36,8 @@ std::optional<std::string> try_read_file(const Path& path, std::size_t limit) {
   std::string bytes;
   std::array<char, 65536> chunk;  // NOLINT(*-member-init): read() fills it
   while (bytes.size() < limit) {
-    const auto count = ::read(file.get(), chunk.data(), std::min(chunk.size(), limit - bytes.size()));
+    const auto count =
+        ::read(file.get(), chunk.data(), std::min(chunk.size(), limit - bytes.size()));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) return std::nullopt;
     if (count > 0) bytes.append(chunk.data(), count);

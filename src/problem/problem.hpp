@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -37,11 +38,13 @@ struct Metric {
   Expression formula;
 };
 
-// The caller's own function, given the constants and the parameters. It returns one value for
-// each of `measures`; unless "time" is among them, the call itself is timed.
+// The caller's own function. `bind` is given the constants and the parameters, outside the timed
+// span. A call writes one value for each of `measures`; unless "time" is among them, it is timed.
 struct FunctionTarget {
+  using Call = std::function<void(std::span<double> values)>;
+
   std::vector<std::string> measures;
-  std::function<std::vector<double>(const NamedValues& values)> call;
+  std::function<Call(const NamedValues& values)> bind;
 };
 
 struct NoTarget {};  // a file that holds only a space

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "os/descriptor.hpp"
+#include "os/files.hpp"
+
+namespace trimtab::core {
+
+using Environment = std::vector<std::pair<std::string, std::string>>;
+
+struct Command {
+  std::vector<std::string> words;  // never seen by a shell
+  Path folder;                     // empty for the current one
+  Environment environment;         // on top of ours
+};
+
+// Where a child finds the `channel` that it was started with.
+inline constexpr int channel_descriptor = 3;
+
+struct Child {
+  pid_t id = 0;
+  Descriptor output;  // its stdout and stderr together; its stdin is empty
+};
+
+// A child with a `channel` gets a session of its own, out of the reach of the terminal's Ctrl-C.
+// Throws if the program cannot be started.
+[[nodiscard]] Child spawn(const Command& command, int channel = -1);
+
+// The status as waitpid gives it.
+int wait_for(pid_t child);
+// "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".
+[[nodiscard]] std::string status_text(int status);
+
+struct Finished {
+  int status = 0;
+  std::string output;  // the first MiB
+};
+[[nodiscard]] Finished run_to_end(const Command& command);
+
+// The file that would run for `program` from `folder`.
+[[nodiscard]] std::optional<Path> find_program(const std::string& program, const Path& folder);
+
+}  // namespace trimtab::core

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace trimtab::core {
+
+[[nodiscard]] double student_quantile(double probability, double degrees_of_freedom);
+
+}  // namespace trimtab::core

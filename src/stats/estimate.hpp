@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+namespace trimtab::core {
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+struct Estimate {
+  double value = 0;
+  std::optional<Interval> interval;  // absent when one sample is all there is
+};
+
+// Each of these needs at least one value.
+
+[[nodiscard]] double median(std::vector<double> values);
+
+// The median and its 95% interval. From six values on, the ends are order statistics, which assume
+// nothing about the distribution. Fewer cannot give 95% that way, and get Student's interval.
+[[nodiscard]] Estimate estimate_median(std::vector<double> values);
+
+// The mean of the middle 60%, with Tukey and McLaughlin's interval. On paired differences it is
+// nearly as sharp as the t test, and a few disturbed runs do not blunt it.
+[[nodiscard]] Estimate estimate_trimmed_mean(std::vector<double> values, double confidence);
+
+}  // namespace trimtab::core
