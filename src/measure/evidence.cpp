@@ -1,0 +1,84 @@
+#include "measure/evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "measure/guards.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::string element_text(ElementType type, std::span<const std::byte> bytes) {
+  return visit_type(type, [&](auto element) {
+    std::memcpy(&element, bytes.data(), sizeof element);
+    return format("{}", +element);
+  });
+}
+
+bool is_poison(const BufferPlan& plan, std::span<const std::byte> got,
+               std::span<const std::byte> want) {
+  return plan.access == Access::write && std::ranges::equal(got, want, [&](auto a, auto b) {
+           return a == (is_floating(plan.type) ? std::byte{poison_byte} : ~b);
+         });
+}
+
+}  // namespace
+
+std::string stray_write_text(const BufferPlan& plan, std::int64_t offset) {
+  const auto size = static_cast<std::int64_t>(size_of(plan.type));
+  const std::int64_t index = (offset < 0 ? offset - size + 1 : offset) / size;
+  return format("wrote {}[{}], {} of a buffer of {}", plan.name, index,
+                offset < 0 ? "before the start" : "past the end", count_of(plan.count, "element"));
+}
+
+std::string mismatch_text(const BufferData& buffer, const Inspection& inspection,
+                          std::span<const std::byte> got) {
+  const BufferPlan& plan = buffer.plan;
+  const bool is_input = plan.access == Access::read;
+  const auto want = (is_input ? buffer.initial : buffer.expected)
+                        .subspan(inspection.first_bad * got.size(), got.size());
+  const std::string found =
+      format("{}[{}] is {}", plan.name, inspection.first_bad, element_text(plan.type, got));
+  const std::string extent =
+      format("{} of {}", inspection.bad_count, count_of(plan.count, "element"));
+  if (is_input) {
+    return format(
+        "changed a read-only input: {}, and was {} ({} changed); if that is meant, give it "
+        "access = \"read_write\"",
+        found, element_text(plan.type, want), extent);
+  }
+  return format("{}{}, expected {} ({} wrong{})", found,
+                is_poison(plan, got, want) ? " (never written)" : "", element_text(plan.type, want),
+                extent,
+                is_floating(plan.type) ? format("; rtol {}, atol {}", plan.rtol, plan.atol) : "");
+}
+
+std::optional<std::string> nan_text(const BufferPlan& plan, std::span<const std::byte> values) {
+  if (!is_floating(plan.type)) return std::nullopt;
+  const auto index = visit_type(plan.type, [&]<class Element>(Element) -> std::uint64_t {
+    const std::span elements(reinterpret_cast<const Element*>(values.data()), plan.count);
+    return std::ranges::find_if(elements, [](Element x) { return std::isnan(x); }) -
+           elements.begin();
+  });
+  if (index == plan.count) return std::nullopt;
+  return format(
+      "{}[{}] is NaN, which no answer can match{}", plan.name, index,
+      plan.access == Access::write
+          ? "; an output that is added to, or written in part, needs access = \"read_write\""
+          : "");
+}
+
+std::string shortened_log(std::string_view log) {
+  constexpr std::size_t longest = 8000;
+  log = trim(log);
+  if (log.size() <= longest) return std::string(log);
+  const std::size_t error = log.find("error");
+  const std::size_t start = error == std::string_view::npos || error < longest / 2
+                                ? 0
+                                : log.rfind('\n', error - (longest / 8)) + 1;
+  return format("{}{}\n[...]", start > 0 ? "[...]\n" : "", log.substr(start, longest));
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,112 @@
+#include "measure/examiner.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "measure/evidence.hpp"
+
+namespace trimtab::core {
+
+Examiner::Examiner(std::unique_ptr<Device> device, std::function<void(Stage)> announce)
+    : device_(std::move(device)), announce_(std::move(announce)) {}
+
+Reading Examiner::examine(const RunRequest& request) {
+  try {
+    prepare(request);
+    announce_(Stage::loading);
+    device_->load(request.launch);
+    announce_(Stage::checking);
+    device_->reset_outputs();
+    announce_(Stage::running);
+    const Timing timing = device_->run(request.launch, request.count);
+    announce_(Stage::checking);
+    check(request);
+
+    Reading reading{.first_is_cold = timing.first_is_cold, .clock_share = timing.clock_share};
+    constexpr Milliseconds nanosecond{1e-6};  // a clock may not tick during an empty kernel
+    for (const auto time : timing.times)
+      reading.samples.push_back({std::max(time, nanosecond).count()});
+    return reading;
+  } catch (const VariantFailed& failed) {
+    return {.failure = failed.failure, .spoils_worker = failed.spoils_worker};
+  }
+}
+
+void Examiner::prepare(const RunRequest& request) {
+  const std::string key = request.workload.key + (request.capture ? " capture" : "");
+  if (key == prepared_) return;
+  prepared_.clear();
+  buffers_.clear();
+  memories_.clear();
+  const auto attach = [&](int id, const BufferPlan& plan, bool writable) {
+    if (id == no_memory) return std::span<std::byte>();
+    return memories_.emplace(id, SharedMemory::attach(id, plan.bytes(), writable))
+        .first->second.bytes();
+  };
+  for (const BufferPlan& plan : request.workload.buffers) {
+    const auto expected = attach(plan.expected, plan, request.capture);
+    buffers_.push_back({plan, attach(plan.initial, plan, false)});
+    if (!request.capture) buffers_.back().expected = expected;
+  }
+  device_->prepare(buffers_, request.workload.support);
+  prepared_ = key;
+}
+
+void Examiner::check(const RunRequest& request) {
+  const std::vector<Inspection> inspections = device_->inspect();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!inspections[i].stray_write) continue;
+    prepared_.clear();
+    throw VariantFailed(Outcome::out_of_bounds,
+                        stray_write_text(buffers_[i].plan, *inspections[i].stray_write));
+  }
+  // Inputs first: a changed one must be put back, whatever else went wrong.
+  for (const bool inputs : {true, false}) {
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+      const BufferPlan& plan = buffers_[i].plan;
+      if (inspections[i].bad_count == 0 || (plan.access == Access::read) != inputs) continue;
+      if (inputs) prepared_.clear();
+      std::vector<std::byte> got(size_of(plan.type));
+      device_->download(i, inspections[i].first_bad * got.size(), got);
+      throw VariantFailed(Outcome::wrong_result, mismatch_text(buffers_[i], inspections[i], got));
+    }
+  }
+  if (request.capture) capture();
+  if (request.verifier) verify(*request.verifier);
+}
+
+void Examiner::capture() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const BufferPlan& plan = buffers_[i].plan;
+    if (plan.expected == no_memory) continue;
+    const auto bytes = memories_.at(plan.expected).bytes();
+    device_->download(i, 0, bytes);
+    if (auto complaint = nan_text(plan, bytes)) {
+      throw VariantFailed(Outcome::wrong_result, std::move(*complaint));
+    }
+  }
+}
+
+// The verifier gets copies, so it may sort or overwrite them.
+void Examiner::verify(const Launch& verifier) {
+  std::vector<std::vector<std::byte>> copies;
+  HostOperands operands(verifier.operands, [&](const Operand& operand) -> void* {
+    const BufferData& buffer = buffers_[*operand.buffer];
+    auto& copy = copies.emplace_back(buffer.plan.bytes());
+    if (operand.initial || buffer.plan.access == Access::read) {
+      std::ranges::copy(buffer.initial, copy.begin());
+    } else {
+      device_->download(*operand.buffer, 0, copy);
+    }
+    return copy.data();
+  });
+  announce_(Stage::verifying);
+  const HostFunction& accepts =
+      verifiers_.try_emplace(verifier.variant, verifier.binary).first->second;
+  if (!accepts(operands.pointers())) {
+    throw VariantFailed(Outcome::wrong_result, "the verifier rejected the answer");
+  }
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,25 @@
+#include "measure/host_function.hpp"
+
+#include <sys/mman.h>
+
+#include "base/text.hpp"
+#include "measure/backend.hpp"
+#include "os/library.hpp"
+
+namespace trimtab::core {
+
+HostFunction::HostFunction(const std::string& binary) {
+  // It stays open, because the loader would take a second file with the same number for the first.
+  const int file = memfd_create("variant", MFD_CLOEXEC);
+  if (file < 0 || !write_all(file, binary)) throw_errno("copy a binary to memory");
+  const std::string path = format("/proc/self/fd/{}", file);
+  const auto library = Library::open(path);
+  if (!library) {
+    std::string reason = Library::last_error();
+    if (reason.starts_with(path)) reason.erase(0, path.size() + 2);
+    throw VariantFailed(Outcome::launch_failed, "the binary could not be loaded: " + reason);
+  }
+  library->bind(entry_, host_entry_name);
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,115 @@
+#pragma once
+
+// What the tuner asks of its workers, with every expression already evaluated, and their answers.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/process.hpp"
+#include "problem/device_limits.hpp"
+#include "problem/kernel.hpp"
+#include "results/trial.hpp"
+
+namespace trimtab::core {
+
+struct DeviceInfo {
+  std::string id;  // "cpu", "cuda:0"
+  std::string name;
+  std::string architecture;  // what binaries are built for
+  std::string driver;
+  DeviceLimits limits;
+};
+
+struct ArgumentType {
+  ElementType type = ElementType::f32;
+  bool is_buffer = false;
+};
+
+struct BuildJob {
+  Language language = Language::cpp;
+  std::string folder;  // where the compiler runs
+  std::string source;  // a path; empty for the back end's own support code
+  std::string name;
+  std::vector<ArgumentType> signature;
+  bool is_verifier = false;
+  std::vector<std::string> compiler;
+  std::vector<std::string> flags;
+  std::vector<std::string> macros;  // "NAME=TEXT"
+  std::string architecture;
+};
+
+struct CompilerInfo {
+  std::string version;   // for people
+  std::string identity;  // changes whenever the compiler does
+  std::vector<std::string> include_folders;
+};
+
+struct Built {
+  std::string binary;
+  std::optional<Failure> failure;
+};
+
+inline constexpr int no_memory = -1;
+
+struct BufferPlan {
+  std::string name;
+  ElementType type = ElementType::f32;
+  std::uint64_t count = 0;
+  Access access = Access::read;
+  double rtol = 0;
+  double atol = 0;
+  // Ids of SharedMemory. A `write` buffer has no initial contents, and only an output that is
+  // compared has expected ones.
+  int initial = no_memory;
+  int expected = no_memory;
+
+  [[nodiscard]] std::uint64_t bytes() const { return count * size_of(type); }
+};
+
+struct Workload {
+  std::string key;  // equal keys mean equal buffers
+  std::vector<BufferPlan> buffers;
+  std::string support;  // the back end's own binary, if it has one
+};
+
+struct Operand {
+  std::optional<std::size_t> buffer;  // a position in Workload::buffers, or else `bytes`
+  bool initial = false;
+  std::string bytes;
+};
+
+struct Launch {
+  std::string variant;  // equal for the same binary, launched in the same way
+  std::string binary;
+  std::vector<Operand> operands;
+  std::array<std::int64_t, 3> grid = {1, 1, 1};
+  std::array<std::int64_t, 3> block = {1, 1, 1};
+  std::int64_t shared_memory = 0;
+  Environment environment;
+};
+
+// Run a variant `count` times from fresh buffers, then check them.
+struct RunRequest {
+  Workload workload;
+  Launch launch;
+  std::optional<Launch> verifier;
+  std::uint32_t count = 1;
+  // This is the reference: write the outputs to `expected`, in place of comparing them.
+  bool capture = false;
+};
+
+struct Reading {
+  std::optional<Failure> failure;
+  std::vector<Sample> samples;
+  bool first_is_cold = false;  // the first sample includes the costs of a first call
+  std::optional<double> clock_share;
+  bool spoils_worker = false;  // the process cannot run anything else
+};
+
+// Whose code a device worker is running. Only the user's counts against the time limit.
+enum class Stage : std::uint8_t { preparing, loading, running, checking, verifying };
+
+}  // namespace trimtab::core

@@ -1,0 +1,125 @@
+#include "measure/sampling.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "results/figures.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// After `samples`, a variant stops if even its best run is this many times worse than the leader.
+// Noise only ever slows a run, so its best run is the fair one to judge by.
+struct Hurdle {
+  std::uint32_t samples;
+  double times_worse;
+};
+constexpr double hopeless_at_first_run = 2;
+constexpr std::array<Hurdle, 2> hurdles = {{{1, 1.4}, {3, 1.15}}};
+constexpr std::uint32_t most_samples = 7;
+constexpr Milliseconds most_time_on_a_contender{3000};
+constexpr std::uint32_t most_runs_in_a_round = 5;
+// A batch shares one time limit and one queue on the device, so it is kept short.
+constexpr Milliseconds longest_batch{100};
+constexpr std::uint32_t largest_batch = 32;
+
+class Sampler {
+ public:
+  Sampler(const Point& point, const SamplingRule& rule, const Pace& pace, const Runs& runs)
+      : rule_(rule), pace_(pace), runs_(runs), trial_{.point = point} {}
+
+  Trial take() && {
+    if (run(1)) take_the_rest();
+    if (!trial_.ok()) trial_.samples.clear();
+    if (trial_.ok() && trial_.samples.empty()) trial_.samples.push_back(*first_);
+    if (!clock_shares_.empty() && trial_.ok()) trial_.clock_share = median(clock_shares_);
+    return std::move(trial_);
+  }
+
+ private:
+  void take_the_rest() {
+    switch (rule_.kind) {
+      case SamplingRule::Kind::check:
+        return;
+      case SamplingRule::Kind::exact:
+        return (void)reach(rule_.count);
+      case SamplingRule::Kind::one_round:
+        if (reach(runs_in(pace_.free_time, most_runs_in_a_round))) {
+          trial_.samples = {median_sample(trial_.samples)};
+        }
+        return;
+      case SamplingRule::Kind::adaptive:
+        return race_the_leader();
+    }
+  }
+
+  void race_the_leader() {
+    Sample at_best = *first_;
+    at_best[0] -= pace_.first_run_excess.count();
+    if (at_best[0] > 0 && is_behind(rule_.cost(at_best), hopeless_at_first_run)) return;
+
+    const std::uint32_t free = runs_in(pace_.free_time, most_samples);
+    const std::uint32_t affordable = runs_in(most_time_on_a_contender, most_samples);
+    for (const Hurdle& hurdle : hurdles) {
+      if (!reach(std::min(std::max(hurdle.samples, free), affordable))) return;
+      if (run_count_ < 2 && !reach(2)) return;
+      if (is_behind(least_cost_, hurdle.times_worse)) return;
+    }
+    (void)reach(affordable);
+  }
+
+  [[nodiscard]] bool is_behind(std::optional<double> cost, double times) const {
+    return cost && rule_.best_cost && times_worse(*cost, *rule_.best_cost) > times;
+  }
+
+  [[nodiscard]] std::uint32_t runs_in(Milliseconds span, std::uint32_t most) const {
+    const double fitting = usual_.count() > 0 ? span / usual_ : most;
+    return static_cast<std::uint32_t>(std::clamp<double>(fitting, 1, most));
+  }
+
+  bool reach(std::uint32_t samples) {
+    while (trial_.samples.size() < samples) {
+      const auto missing = static_cast<std::uint32_t>(samples - trial_.samples.size());
+      if (!run(std::min(missing, runs_in(longest_batch, largest_batch)))) return false;
+    }
+    return true;
+  }
+
+  bool run(std::uint32_t count) {
+    Reading reading = runs_(count, usual_);
+    trial_.failure = std::move(reading.failure);
+    if (!trial_.ok()) return false;
+    if (reading.clock_share) clock_shares_.push_back(*reading.clock_share);
+    for (Sample& sample : reading.samples) {
+      usual_ = Milliseconds(sample[0]);
+      if (const auto cost = rule_.cost ? rule_.cost(sample) : std::nullopt) {
+        least_cost_ = std::min(*cost, least_cost_.value_or(*cost));
+      }
+      const bool is_first = run_count_++ == 0;
+      if (is_first) first_ = sample;
+      const bool is_skewed =
+          is_first && reading.first_is_cold && pace_.first_run_excess > usual_ / 50;
+      if (!is_skewed) trial_.samples.push_back(std::move(sample));
+    }
+    return true;
+  }
+
+  const SamplingRule& rule_;
+  const Pace& pace_;
+  const Runs& runs_;
+  Trial trial_;
+  std::optional<Sample> first_;
+  std::size_t run_count_ = 0;
+  Milliseconds usual_{0};
+  std::optional<double> least_cost_;
+  std::vector<double> clock_shares_;
+};
+
+}  // namespace
+
+Trial take_samples(const Point& point, const SamplingRule& rule, const Pace& pace,
+                   const Runs& runs) {
+  return Sampler(point, rule, pace, runs).take();
+}
+
+}  // namespace trimtab::core

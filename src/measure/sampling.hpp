@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "measure/plan.hpp"
+
+namespace trimtab::core {
+
+// How timing behaves on a kind of device.
+struct Pace {
+  // How much longer than the others a first run, or a disturbed one, may be.
+  Milliseconds first_run_excess{100};
+  // A span that is small beside a trial's other costs, so that runs which fit in it are free.
+  Milliseconds free_time{0};
+};
+
+// How often to run a variant.
+struct SamplingRule {
+  enum class Kind : std::uint8_t {
+    adaptive,   // up to seven samples, and fewer the further it is behind `best_cost`
+    exact,      // `count` samples
+    one_round,  // one sample: the median of as many runs as are free
+    check,      // one run, whose time does not matter
+  };
+
+  Kind kind = Kind::adaptive;
+  std::uint32_t count = 0;
+  std::optional<double> best_cost;
+  std::function<std::optional<double>(const Sample&)> cost;
+};
+
+// Runs the variant `count` times; `usual` is how long a run has taken so far, or zero.
+using Runs = std::function<Reading(std::uint32_t count, Milliseconds usual)>;
+
+// The first run comes alone, so that a variant is checked before it is timed.
+[[nodiscard]] Trial take_samples(const Point& point, const SamplingRule& rule, const Pace& pace,
+                                 const Runs& runs);
+
+}  // namespace trimtab::core

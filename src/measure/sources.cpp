@@ -1,0 +1,239 @@
+#include "measure/sources.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "measure/source_text.hpp"
+#include "os/mapping.hpp"
+
+namespace trimtab::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const Path& path) {
+  std::error_code ignored;
+  return is_regular_file(path, ignored);
+}
+
+fs::file_time_type write_time(const Path& path) {
+  std::error_code ignored;
+  return last_write_time(path, ignored);
+}
+
+bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
+}
+
+bool is_header(const Path& path) {
+  return has_extension(path, {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".def"});
+}
+
+bool is_code(const Path& path) {
+  return is_header(path) || has_extension(path, {".c", ".cc", ".cpp", ".cxx", ".cu"});
+}
+
+// The values of an option, whether written "-Ix", "-I x" or "--include-path=x".
+std::vector<std::string> option_values(const std::vector<std::string>& flags,
+                                       std::initializer_list<std::string_view> options) {
+  std::vector<std::string> values;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    for (const std::string_view option : options) {
+      if (!flags[i].starts_with(option)) continue;
+      const std::string rest = flags[i].substr(option.size());
+      if (!rest.empty()) values.push_back(rest.starts_with('=') ? rest.substr(1) : rest);
+      // The next word may have one form for each configuration.
+      for (std::size_t j = i + 1; rest.empty() && j < flags.size() && flags[j][0] != '-'; ++j) {
+        values.push_back(flags[j]);
+      }
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+class Sources::Walk {
+ public:
+  Walk(Sources& sources, const SourceSearch& search) : sources_(sources), search_(search) {
+    user_folders_ = {search.folder, (search.folder / search.source).parent_path()};
+    for (const auto& name : option_values(search.flags, {"-I", "-iquote", "--include-path"})) {
+      user_folders_.push_back(search.folder / name);
+    }
+    for (const auto& name : option_values(search.flags, {"-isystem", "-idirafter"})) {
+      system_folders_.push_back(search.folder / name);
+    }
+    system_folders_.insert(system_folders_.end(), search.system_folders.begin(),
+                           search.system_folders.end());
+  }
+
+  void run() {
+    enqueue(search_.folder / search_.source, true);
+    follow_flags();
+    for (const auto* words : {&search_.flags, &search_.texts}) {
+      for (const std::string& word : *words) note_identifiers(word);
+    }
+    while (!queue_.empty()) {
+      const auto [path, is_users] = queue_.back();
+      queue_.pop_back();
+      read(path, is_users);
+    }
+    std::ranges::sort(system_digests_);
+    sources_.system_digest_ = digest_parts(system_digests_);
+  }
+
+ private:
+  void follow_flags() {
+    for (const auto& name :
+         option_values(search_.flags, {"-include", "-imacros", "--pre-include"})) {
+      include(name, search_.folder, true);
+    }
+    for (const std::string& flag : search_.flags) {  // further sources, objects and archives
+      sources_.flags_name_openmp_ |=
+          flag.starts_with('-') && flag.substr(0, 13).find("openmp") != std::string::npos;
+      const Path path = search_.folder / (flag.starts_with('@') ? flag.substr(1) : flag);
+      if (!is_file(path)) continue;
+      if (is_code(path) || flag.starts_with('@')) {
+        enqueue(path, true);
+      } else {
+        record(path, write_time(path), digest_file(path));
+      }
+    }
+    for (const auto& folder : option_values(search_.flags, {"-L"})) {
+      for (const auto& name : option_values(search_.flags, {"-l"})) {
+        for (const char* extension : {".a", ".so"}) {
+          const Path path = search_.folder / folder / ("lib" + name + extension);
+          if (is_file(path)) record(path, write_time(path), digest_file(path));
+        }
+      }
+    }
+  }
+
+  void enqueue(const Path& path, bool is_users) {
+    if (!tried_.insert(path).second || !is_file(path)) return;
+    std::error_code ignored;
+    if (found_.insert(canonical(path, ignored)).second) queue_.emplace_back(path, is_users);
+  }
+
+  // Every match is taken, not the first: the order of folders may differ between configurations.
+  void include(const std::string& name, const Path& beside, bool from_users) {
+    enqueue(beside / name, from_users);
+    if (!searched_.insert(name).second) return;
+    for (const Path& folder : user_folders_) enqueue(folder / name, true);
+    for (const Path& folder : system_folders_) enqueue(folder / name, false);
+  }
+
+  void include_anything(const Path& beside) {
+    constexpr int deepest = 2;
+    constexpr int most_entries = 10000;
+    for (const std::string& text : search_.texts) {
+      const std::size_t first = text.find_first_not_of("\"<");
+      if (first == std::string::npos) continue;
+      include(text.substr(first, text.find_last_not_of("\">") - first + 1), beside, true);
+    }
+    for (const Path& folder : user_folders_) {
+      std::error_code error;
+      fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
+                                             error);
+      for (int i = 0; i < most_entries && !error && entry != end(entry);
+           ++i, entry.increment(error)) {
+        if (entry.depth() >= deepest) entry.disable_recursion_pending();
+        if (is_header(entry->path())) enqueue(entry->path(), true);
+      }
+    }
+  }
+
+  void record(const Path& path, fs::file_time_type written, std::string contents_digest) {
+    std::error_code ignored;
+    const Path real = weakly_canonical(path, ignored);
+    const std::string name = proximate(real, search_.folder, ignored);
+    sources_.files_[name] = std::move(contents_digest);
+    sources_.write_times_[name] = written;
+  }
+
+  void note_identifiers(std::string_view text) {
+    for_each_identifier(text, [&](std::string_view name) {
+      if (!sources_.identifiers_.contains(name)) sources_.identifiers_.emplace(name);
+    });
+  }
+
+  void read(const Path& path, bool is_users) {
+    const auto written = write_time(path);
+    const std::string text = try_read_file(path).value_or("");
+    const std::string code = without_comments(text);
+    if (is_users) {
+      record(path, written, digest(text));
+      note_identifiers(code);
+      sources_.pastes_tokens_ |= code.find("##") != std::string::npos;
+      sources_.uses_openmp_ |= code.find("_Pragma(\"omp") != std::string::npos;
+    } else {
+      system_digests_.push_back(digest(text));
+    }
+    for_each_directive(code, [&](std::string_view name, std::string_view rest) {
+      obey(name, rest, path.parent_path(), is_users);
+    });
+  }
+
+  void obey(std::string_view name, std::string_view rest, const Path& beside, bool is_users) {
+    if (name == "include" || name == "include_next" || name == "embed") {
+      if (rest.starts_with('"') || rest.starts_with('<')) {
+        const std::string file(rest.substr(1, rest.find_first_of("\">", 1) - 1));
+        sources_.uses_openmp_ |= is_users && file == "omp.h";
+        include(file, beside, is_users);
+      } else if (is_users) {
+        include_anything(beside);
+      }
+    } else if (is_users && name == "define" && rest.ends_with('"')) {  // perhaps a file's name
+      const std::size_t open = rest.find('"');
+      const Path file(rest.substr(open + 1, rest.size() - open - 2));
+      if (is_code(file)) include(file, beside, true);
+    } else if (is_users) {
+      sources_.uses_openmp_ |= name == "pragma" && rest.starts_with("omp");
+    } else if (name.starts_with("if") || name.starts_with("elif")) {
+      for_each_identifier(rest, [&](auto macro) { sources_.system_conditions_.emplace(macro); });
+    }
+  }
+
+  Sources& sources_;
+  const SourceSearch& search_;
+  std::vector<Path> user_folders_;
+  std::vector<Path> system_folders_;
+  std::vector<std::pair<Path, bool>> queue_;
+  std::unordered_set<std::string> searched_;
+  std::unordered_set<std::string> tried_;
+  std::unordered_set<std::string> found_;
+  std::vector<std::string> system_digests_;
+};
+
+Sources::Sources(const SourceSearch& search) : folder_(search.folder) { Walk(*this, search).run(); }
+
+bool Sources::could_see(const std::string& name) const {
+  if (identifiers_.contains(name) || system_conditions_.contains(name)) return true;
+  for (std::size_t length = 1; pastes_tokens_ && length < name.size(); ++length) {
+    // It could be pasted together, if its start is there and its end is there or is a number.
+    if (!identifiers_.contains(name.substr(0, length))) continue;
+    for (std::size_t from = length; from < name.size(); ++from) {
+      const std::string end = name.substr(from);
+      if (identifiers_.contains(end) || !is_identifier(end)) return true;
+    }
+  }
+  return false;
+}
+
+std::vector<std::string> Sources::identifiers() const {
+  return {identifiers_.begin(), identifiers_.end()};
+}
+
+void Sources::require_unchanged() const {
+  for (const auto& [name, written] : write_times_) {
+    const Path path = folder_ / name;
+    if (write_time(path) == written || digest_file(path) == files_.at(name)) continue;
+    throw InputError({name}, "this file changed during the run",
+                     "run the command again; the trials so far are kept with the old version");
+  }
+}
+
+}  // namespace trimtab::core

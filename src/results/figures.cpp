@@ -1,0 +1,104 @@
+#include "results/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::vector<double> finite_column(const std::vector<Sample>& rows, std::size_t column) {
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const Sample& row : rows) {
+    if (std::isfinite(row[column])) values.push_back(row[column]);
+  }
+  return values;
+}
+
+constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
+
+Figures::Figures(const Description& description, const Context& context)
+    : description_(&description),
+      constants_(description.limits),
+      names_(figure_names(description)) {
+  constants_.set(context.constants);
+  for (const Objective& objective : description.objectives) {
+    objective_columns_.push_back(std::ranges::find(names_, objective.name) - names_.begin());
+  }
+}
+
+std::vector<double> Figures::with_metrics(const Point& point, const Sample& sample) const {
+  std::vector<double> values = sample;
+  if (description_->metrics.empty()) return values;
+  Scope scope = constants_;
+  scope.set(configuration_at(description_->parameters, point));
+  for (std::size_t i = 0; i < sample.size(); ++i) scope.set(names_[i], sample[i]);
+  for (const auto& [name, formula] : description_->metrics) {
+    try {
+      const Value value = formula.evaluate(scope);
+      values.push_back(to_number(value).value_or(absent));
+      scope.set(name, value);
+    } catch (const InputError&) {
+      values.push_back(absent);  // as on a division by zero, for this configuration alone
+    }
+  }
+  return values;
+}
+
+std::vector<Figure> Figures::of(const Trial& trial) const {
+  if (trial.samples.empty()) return {};
+  const auto centres = with_metrics(trial.point, median_sample(trial.samples));
+  std::vector<Sample> rows;
+  rows.reserve(trial.samples.size());
+  for (const Sample& sample : trial.samples) rows.push_back(with_metrics(trial.point, sample));
+
+  std::vector<Figure> figures;
+  for (std::size_t column = 0; column < centres.size(); ++column) {
+    const auto values = finite_column(rows, column);
+    if (values.empty() || !std::isfinite(centres[column])) continue;
+    figures.push_back({names_[column], {centres[column], estimate_median(values).interval}});
+  }
+  return figures;
+}
+
+std::optional<double> Figures::cost(const Trial& trial, std::size_t objective) const {
+  if (!trial.ok() || trial.samples.empty()) return std::nullopt;
+  return cost(trial.point, median_sample(trial.samples), objective);
+}
+
+std::optional<double> Figures::cost(const Point& point, const Sample& sample,
+                                    std::size_t objective) const {
+  const std::size_t column = objective_columns_[objective];
+  const double value =
+      column < sample.size() ? sample[column] : with_metrics(point, sample)[column];
+  if (!std::isfinite(value)) return std::nullopt;
+  return description_->objectives[objective].maximise ? -value : value;
+}
+
+std::vector<std::string> figure_names(const Description& description) {
+  std::vector<std::string> names = description.measures;
+  for (const Metric& metric : description.metrics) names.push_back(metric.name);
+  return names;
+}
+
+Sample median_sample(const std::vector<Sample>& samples) {
+  Sample medians(samples.front().size());
+  for (std::size_t column = 0; column < medians.size(); ++column) {
+    auto values = finite_column(samples, column);
+    medians[column] = values.empty() ? absent : median(std::move(values));
+  }
+  return medians;
+}
+
+std::string figure_text(const std::string& name, double value) {
+  if (name == "time") return duration_text(Milliseconds(value));
+  const bool is_large = std::abs(value) >= 1e3 && std::abs(value) < 1e15;
+  return is_large ? format("{:.0f}", value) : format("{:.4g}", value);
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,41 @@
+#include "results/objective.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+
+std::vector<Objective> parse_objectives(std::string_view text, std::span<const std::string> known,
+                                        const Location& where) {
+  std::vector<Objective> objectives;
+  for (const std::string& word : split(text, ',')) {
+    const std::string direction = lower_case(word.substr(0, 4));
+    const bool directed = direction == "max:" || direction == "min:";
+    const std::string name(trim(std::string_view(word).substr(directed ? 4 : 0)));
+    if (std::ranges::find(known, name) == known.end()) {
+      if (name == "energy") {
+        throw InputError(where, "there is no energy meter", suggest(name, known));
+      }
+      throw InputError(where, format("unknown objective '{}'", name), suggest(name, known));
+    }
+    if (std::ranges::count(objectives, name, &Objective::name) > 0) {
+      throw InputError(where, format("objective '{}' is named twice", name), "name it once");
+    }
+    objectives.push_back({name, direction == "max:"});
+  }
+  if (objectives.empty()) throw InputError(where, "no objective is named", suggest("", known));
+  return objectives;
+}
+
+std::string to_text(const Objective& objective) {
+  return (objective.maximise ? "max:" : "") + objective.name;
+}
+
+double times_worse(double cost, double best) {
+  if (cost > 0 && best > 0) return cost / best;
+  if (cost < 0 && best < 0) return best / cost;
+  return 1;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace trimtab::core {
+
+struct Objective {
+  std::string name;
+  bool maximise = false;
+};
+
+// Reads "time" or "max:gflops,time". Every name must be among `known`.
+[[nodiscard]] std::vector<Objective> parse_objectives(std::string_view text,
+                                                      std::span<const std::string> known,
+                                                      const Location& where);
+[[nodiscard]] std::string to_text(const Objective& objective);
+
+// A cost is an objective's value, negated if it is maximised, so that less is always better.
+// This is how many times worse `cost` is than `best`, and 1 where that has no meaning, as when
+// their signs differ.
+[[nodiscard]] double times_worse(double cost, double best);
+
+}  // namespace trimtab::core

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problem/problem.hpp"
+#include "results/objective.hpp"
+#include "results/trial.hpp"
+
+namespace trimtab::core {
+
+struct Context {
+  std::string device;
+  NamedValues constants;
+
+  bool operator==(const Context&) const = default;
+};
+
+// What a problem was when it was tuned: enough to read its trials without its files.
+struct Description {
+  std::string name;
+  std::vector<Parameter> parameters;
+  std::vector<std::string> measures;
+  std::vector<Metric> metrics;
+  std::vector<Objective> objectives;  // the first picks the winner
+  std::optional<Point> default_point;
+  // What outputs were checked against: "kernel", "verifier", "file", "default" or "none".
+  std::string reference;
+  std::vector<NamedValues> check_sizes;
+  NamedValues limits;  // of the device, for metrics that name them
+  NamedValues machine;
+
+  // For the command that repeats a trial. No file means that there is no such command.
+  std::string file;
+  NamedValues overrides;
+  std::vector<std::string> options;
+};
+
+// The trials of one problem in one context, one for each configuration.
+struct Tuning {
+  Description description;
+  Context context;
+  std::vector<Trial> trials;
+  std::vector<std::string> notes;  // from the confirmation of the finalists
+};
+
+struct Results {
+  std::vector<Tuning> tunings;
+  std::size_t set_aside = 0;  // trials kept in the store from other versions of the problem
+};
+
+[[nodiscard]] NamedValues configuration_of(const Description& description, const Trial& trial);
+
+// The `trimtab run` line that repeats a trial; empty if there is none.
+[[nodiscard]] std::string repeat_command(const Description& description, const Trial& trial);
+
+}  // namespace trimtab::core

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/units.hpp"
+#include "space/parameter.hpp"
+#include "trimtab/outcome.hpp"
+
+namespace trimtab::core {
+
+inline constexpr std::array all_outcomes = {
+    Outcome::ok,        Outcome::compile_failed, Outcome::launch_failed, Outcome::crashed,
+    Outcome::timed_out, Outcome::wrong_result,   Outcome::out_of_bounds, Outcome::failed};
+
+[[nodiscard]] std::optional<Outcome> outcome_named(std::string_view name);
+
+struct Failure {
+  Outcome outcome = Outcome::failed;
+  std::string message;  // the evidence
+  Seconds limit{0};     // the time limit that ended it, if one did
+};
+
+// One run's values, in the order of Description::measures. The first is the time, in ms.
+using Sample = std::vector<double>;
+
+struct Trial {
+  Point point;
+  std::optional<Failure> failure;
+  std::vector<Sample> samples;  // at least one, unless it failed
+  // The entry of check_sizes at which it failed; otherwise empty.
+  NamedValues check_size;
+  // The device's clock while it was timed, as a share of nominal, where that is known.
+  std::optional<double> clock_share;
+  // The samples are fresh ones, the i-th taken in the same round as every other finalist's i-th.
+  bool confirmed = false;
+  Seconds finished_at{0};  // since its run began
+
+  [[nodiscard]] bool ok() const { return !failure; }
+  [[nodiscard]] Outcome outcome() const { return failure ? failure->outcome : Outcome::ok; }
+  [[nodiscard]] bool at_low_clock() const { return clock_share && *clock_share < 0.75; }
+};
+
+}  // namespace trimtab::core

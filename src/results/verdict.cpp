@@ -1,0 +1,179 @@
+#include "results/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// Two copies of one kernel, loaded at different addresses, can differ steadily by this share.
+constexpr double negligible_share = 0.001;
+
+struct Ranked {
+  const Trial* trial;
+  std::vector<double> costs;  // by objective
+};
+
+std::vector<Ranked> rank(const Tuning& tuning, const Figures& figures) {
+  std::vector<Ranked> ranked;
+  for (const Trial& trial : tuning.trials) {
+    Ranked entry{&trial, {}};
+    for (std::size_t i = 0; i < tuning.description.objectives.size(); ++i) {
+      if (const auto cost = figures.cost(trial, i)) entry.costs.push_back(*cost);
+    }
+    if (entry.costs.size() == tuning.description.objectives.size()) ranked.push_back(entry);
+  }
+  std::ranges::stable_sort(ranked, {}, &Ranked::costs);
+  return ranked;
+}
+
+// The best of those that stayed to the last round; with no rounds, the best of all.
+const Trial* pick_best(const std::vector<Ranked>& ranked) {
+  const auto rounds = [](const Ranked& entry) {
+    return entry.trial->confirmed ? entry.trial->samples.size() : 0;
+  };
+  return ranked.empty() ? nullptr : std::ranges::max_element(ranked, {}, rounds)->trial;
+}
+
+std::vector<const Trial*> find_front(const std::vector<Ranked>& ranked) {
+  std::vector<const Ranked*> front;
+  std::vector<const Trial*> trials;
+  for (const Ranked& entry : ranked) {  // in this order, none can beat an earlier one
+    const auto beats_it = [&](const Ranked* other) {
+      return std::ranges::equal(other->costs, entry.costs, std::less_equal{});
+    };
+    if (std::ranges::any_of(front, beats_it)) continue;
+    front.push_back(&entry);
+    trials.push_back(entry.trial);
+  }
+  return trials;
+}
+
+// `compare(other's cost, best's cost)` for each round that the two share.
+template <class Compare>
+std::vector<double> by_round(const Figures& figures, const Trial& other, const Trial& best,
+                             const Compare& compare) {
+  std::vector<double> results;
+  for (std::size_t i = 0; i < std::min(other.samples.size(), best.samples.size()); ++i) {
+    const auto others = figures.cost(other.point, other.samples[i]);
+    const auto bests = figures.cost(best.point, best.samples[i]);
+    if (others && bests) results.push_back(compare(*others, *bests));
+  }
+  return results;
+}
+
+std::vector<const Trial*> find_ties(const std::vector<Ranked>& ranked, const Figures& figures,
+                                    const Trial& best) {
+  std::vector<const Trial*> rivals;
+  for (const Ranked& entry : ranked) {
+    // One that was dropped in an earlier round was dropped for being surely worse.
+    const Trial& trial = *entry.trial;
+    if (trial.confirmed && &trial != &best && trial.samples.size() == best.samples.size()) {
+      rivals.push_back(&trial);
+    }
+  }
+  // Bonferroni's correction, since the best was picked for beating all of them.
+  const double confidence =
+      1 - (0.05 / static_cast<double>(std::max<std::size_t>(rivals.size(), 1)));
+  std::erase_if(rivals, [&](const Trial* rival) {
+    return is_surely_worse(figures, *rival, best, confidence);
+  });
+  return rivals;
+}
+
+std::optional<Estimate> find_speedup(const Figures& figures, const Trial& base, const Trial& best) {
+  const auto base_cost = figures.cost(base);
+  const auto best_cost = figures.cost(best);
+  if (!base.confirmed || !base_cost || *base_cost * *best_cost <= 0) return std::nullopt;
+  Estimate speedup{times_worse(*base_cost, *best_cost), std::nullopt};
+  const auto logs =
+      by_round(figures, base, best, [](double a, double b) { return std::log(times_worse(a, b)); });
+  if (&base == &best || logs.empty()) return speedup;
+  if (const auto interval = estimate_trimmed_mean(logs, 0.95).interval) {
+    speedup.interval = Interval{std::min(std::exp(interval->low), speedup.value),
+                                std::max(std::exp(interval->high), speedup.value)};
+  }
+  return speedup;
+}
+
+std::optional<std::string> edge_note(const Parameter& parameter, const Value& chosen) {
+  std::vector<double> numbers;
+  for (const Value& value : parameter.values) {
+    if (const auto number = to_number(value)) numbers.push_back(*number);
+  }
+  if (numbers.size() < 3 || numbers.size() < parameter.values.size()) return std::nullopt;
+  const auto [least, most] = std::ranges::minmax(numbers);
+  const double number = *to_number(chosen);
+  if (number != least && number != most) return std::nullopt;
+  return format("{}={} is at the {} edge of its range; a {} value may be better", parameter.name,
+                to_text(chosen), number == most ? "upper" : "lower",
+                number == most ? "larger" : "smaller");
+}
+
+std::vector<std::string> write_notes(const Tuning& tuning, const Verdict& verdict) {
+  const Description& description = tuning.description;
+  std::vector<std::string> notes = tuning.notes;
+  if (description.reference == "default") {
+    notes.emplace_back(
+        "there is no reference, so outputs were checked against the default configuration's");
+  }
+  if (const auto slowed = std::ranges::count_if(tuning.trials, &Trial::at_low_clock); slowed > 0) {
+    notes.push_back(format("the device was at a low clock, under 75% of nominal, for {}",
+                           count_of(slowed, "trial")));
+  }
+  if (verdict.best == nullptr) {
+    if (std::ranges::any_of(tuning.trials, &Trial::ok)) {
+      notes.emplace_back("the objective has no finite value for any configuration that ran");
+    }
+    return notes;
+  }
+  if (!verdict.best->confirmed && description.default_point) {
+    notes.emplace_back("this is the best so far: it has not been timed afresh against its rivals");
+  }
+  if (verdict.default_trial != nullptr && !verdict.default_trial->ok()) {
+    notes.push_back(format("the default configuration failed ({}), so there is no speed-up",
+                           to_string(verdict.default_trial->outcome())));
+  }
+  for (std::size_t i = 0; i < description.parameters.size(); ++i) {
+    const Parameter& parameter = description.parameters[i];
+    if (auto note = edge_note(parameter, parameter.values[verdict.best->point[i]])) {
+      notes.push_back(std::move(*note));
+    }
+  }
+  return notes;
+}
+
+}  // namespace
+
+bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& best,
+                     double confidence) {
+  const auto gaps = by_round(figures, other, best, [](double a, double b) {
+    return a * b > 0 ? std::log(times_worse(a, b)) : a - b;
+  });
+  if (gaps.empty()) return false;
+  const auto [gap, interval] = estimate_trimmed_mean(gaps, confidence);
+  // One round says nothing about the spread, so only a plain gap counts.
+  return interval ? interval->low > 0 && gap > negligible_share : gap > std::log(1.5);
+}
+
+Verdict judge(const Tuning& tuning) {
+  const Figures figures(tuning.description, tuning.context);
+  const auto ranked = rank(tuning, figures);
+  Verdict verdict{.best = pick_best(ranked)};
+  for (const Trial& trial : tuning.trials) {
+    if (trial.point == tuning.description.default_point) verdict.default_trial = &trial;
+  }
+  if (tuning.description.objectives.size() > 1) verdict.front = find_front(ranked);
+  if (verdict.best != nullptr && verdict.best->confirmed) {
+    verdict.ties = find_ties(ranked, figures, *verdict.best);
+    if (verdict.default_trial != nullptr) {
+      verdict.speedup = find_speedup(figures, *verdict.default_trial, *verdict.best);
+    }
+  }
+  verdict.notes = write_notes(tuning, verdict);
+  return verdict;
+}
+
+}  // namespace trimtab::core
