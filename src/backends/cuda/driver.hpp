@@ -1,0 +1,126 @@
+#pragma once
+
+// The part of the CUDA driver API that we use. It is a stable binary interface, declared here so
+// that the build needs no CUDA headers.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace trimtab::core::cuda {
+
+struct Context;
+struct Event;
+struct Function;
+struct Module;
+struct Stream;
+using Address = std::uint64_t;
+using Status = int;
+
+// NOLINTBEGIN(performance-enum-size): the sizes are the driver's
+enum class DeviceAttribute : int {
+  max_threads_per_block = 1,
+  max_block_x = 2,  // y and z follow
+  max_grid_x = 5,
+  warp_size = 10,
+  clock_khz = 13,
+  multiprocessors = 16,
+  capability_major = 75,
+  capability_minor = 76,
+  max_shared_memory_per_block = 97,
+};
+
+enum class FunctionAttribute : int {
+  max_threads_per_block = 0,
+  static_shared_memory = 1,
+  registers = 4,
+  max_dynamic_shared_memory = 8,
+};
+// NOLINTEND(performance-enum-size)
+
+struct MemoryLocation {
+  int type = 1;  // a device
+  int id = 0;
+};
+
+struct MemoryProperties {
+  int type = 1;  // pinned
+  int handle_types = 0;
+  MemoryLocation location;
+  void* windows_data = nullptr;
+  std::array<unsigned char, 8> flags{};
+};
+
+struct MemoryAccess {
+  MemoryLocation location;
+  int flags = 3;  // read and write
+};
+
+struct Driver {
+  Driver();
+
+  Status (*get_error_name)(Status, const char**) = nullptr;
+  Status (*get_error_string)(Status, const char**) = nullptr;
+  Status (*driver_get_version)(int*) = nullptr;
+  Status (*device_get_count)(int*) = nullptr;
+  Status (*device_get_name)(char*, int, int) = nullptr;
+  Status (*device_get_attribute)(int*, DeviceAttribute, int) = nullptr;
+  Status (*primary_context_retain)(Context**, int) = nullptr;
+  Status (*context_set_current)(Context*) = nullptr;
+  Status (*context_synchronize)() = nullptr;
+
+  Status (*module_load_data)(Module**, const void*) = nullptr;
+  Status (*module_unload)(Module*) = nullptr;
+  Status (*module_get_function)(Function**, Module*, const char*) = nullptr;
+  Status (*function_get_attribute)(int*, FunctionAttribute, Function*) = nullptr;
+  Status (*function_set_attribute)(Function*, FunctionAttribute, int) = nullptr;
+  // Null before CUDA 12.4.
+  Status (*function_get_parameter)(Function*, std::size_t, std::size_t*, std::size_t*) = nullptr;
+  Status (*launch_kernel)(Function*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                          unsigned, Stream*, void**, void**) = nullptr;
+
+  Status (*event_create)(Event**, unsigned) = nullptr;
+  Status (*event_destroy)(Event*) = nullptr;
+  Status (*event_record)(Event*, Stream*) = nullptr;
+  Status (*event_elapsed_time)(float*, Event*, Event*) = nullptr;
+
+  Status (*host_allocate)(void**, std::size_t, unsigned) = nullptr;
+  Status (*host_free)(void*) = nullptr;
+  Status (*memory_granularity)(std::size_t*, const MemoryProperties*, int) = nullptr;
+  Status (*address_reserve)(Address*, std::size_t, std::size_t, Address, std::uint64_t) = nullptr;
+  Status (*address_free)(Address, std::size_t) = nullptr;
+  Status (*memory_create)(std::uint64_t*, std::size_t, const MemoryProperties*,
+                          std::uint64_t) = nullptr;
+  Status (*memory_release)(std::uint64_t) = nullptr;
+  Status (*memory_map)(Address, std::size_t, std::size_t, std::uint64_t, std::uint64_t) = nullptr;
+  Status (*memory_unmap)(Address, std::size_t) = nullptr;
+  Status (*memory_set_access)(Address, std::size_t, const MemoryAccess*, std::size_t) = nullptr;
+  Status (*copy_to_device)(Address, const void*, std::size_t) = nullptr;
+  Status (*copy_to_host)(void*, Address, std::size_t) = nullptr;
+  Status (*copy_on_device)(Address, Address, std::size_t, Stream*) = nullptr;
+  Status (*set_bytes)(Address, unsigned char, std::size_t, Stream*) = nullptr;
+  Status (*set_words)(Address, unsigned, std::size_t, Stream*) = nullptr;
+
+  // "CUDA_ERROR_ILLEGAL_ADDRESS (an illegal memory access was encountered)".
+  [[nodiscard]] std::string status_text(Status status) const;
+  // Throws VariantFailed: `crashed` if the context is lost, and otherwise `launch_failed`.
+  void check(Status status, std::string_view call) const;
+  [[nodiscard]] int attribute(DeviceAttribute which, int device) const;
+};
+
+// Loaded and started at the first call. Throws InputError where there is no usable GPU.
+[[nodiscard]] const Driver& driver();
+
+// Statuses are dropped: after a kernel's fault these calls fail too, and the worker is replaced.
+struct Release {
+  void operator()(Module* module) const noexcept { driver().module_unload(module); }
+  void operator()(Event* event) const noexcept { driver().event_destroy(event); }
+  void operator()(void* host_memory) const noexcept { driver().host_free(host_memory); }
+};
+template <class Resource>
+using Owned = std::unique_ptr<Resource, Release>;
+
+}  // namespace trimtab::core::cuda

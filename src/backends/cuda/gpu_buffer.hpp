@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/cuda/gpu_kernel.hpp"
+#include "backends/cuda/gpu_memory.hpp"
+#include "backends/cuda/support_kernels.hpp"
+#include "measure/backend.hpp"
+
+namespace trimtab::core::cuda {
+
+// The support kernels, loaded.
+struct Support {
+  Support(const std::string& binary, std::int64_t multiprocessors);
+
+  GpuModule module;
+  Function* hold;
+  Function* complement;
+  Function* check_bands;
+  Function* compare;
+  std::int64_t blocks;  // enough of 256 threads to fill the device
+};
+
+// A buffer on the GPU between guard bands, with copies of its initial and expected contents beside
+// it, so that a variant is reset and checked with nothing crossing the bus.
+class GpuBuffer {
+ public:
+  GpuBuffer(int device, const BufferData& data, std::size_t position);
+
+  [[nodiscard]] Address start() const;
+
+  // These queue their work. The first two act only on their kind of buffer: read_write, and write.
+  void restore() const;
+  void poison(const Support& support) const;
+  void inspect(const Support& support, Address findings) const;
+
+  [[nodiscard]] static Inspection interpret(const Findings& findings);
+
+ private:
+  BufferPlan plan_;
+  std::uint32_t guard_;
+  GpuMemory whole_;
+  std::optional<GpuMemory> initial_;
+  std::optional<GpuMemory> expected_;
+};
+
+}  // namespace trimtab::core::cuda

@@ -1,0 +1,156 @@
+#include "backends/cuda/gpu_device.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <list>
+
+#include "backends/cuda/gpu_timer.hpp"
+#include "base/text.hpp"
+#include "measure/host_function.hpp"
+#include "os/machine.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using cuda::DeviceAttribute;
+using cuda::driver;
+
+DeviceInfo describe(int device) {
+  const auto get = [&](DeviceAttribute which, int step = 0) -> std::int64_t {
+    return driver().attribute(DeviceAttribute{static_cast<int>(which) + step}, device);
+  };
+  const auto get_xyz = [&](DeviceAttribute x) { return std::array{get(x), get(x, 1), get(x, 2)}; };
+  std::array<char, 256> name{};
+  driver().device_get_name(name.data(), name.size() - 1, device);
+  int version = 0;
+  driver().driver_get_version(&version);
+  return {
+      .id = format("cuda:{}", device),
+      .name = name.data(),
+      .architecture = format("sm_{}{}", get(DeviceAttribute::capability_major),
+                             get(DeviceAttribute::capability_minor)),
+      .driver = format("CUDA {}.{}", version / 1000, version % 1000 / 10),
+      .limits = {.cores = static_cast<std::int64_t>(core_count()),
+                 .warp_size = get(DeviceAttribute::warp_size),
+                 .multiprocessors = get(DeviceAttribute::multiprocessors),
+                 .max_threads_per_block = get(DeviceAttribute::max_threads_per_block),
+                 .max_shared_memory_per_block = get(DeviceAttribute::max_shared_memory_per_block),
+                 .max_block = get_xyz(DeviceAttribute::max_block_x),
+                 .max_grid = get_xyz(DeviceAttribute::max_grid_x)}};
+}
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(int device)
+      : device_(device), limits_(describe(device).limits), timer_(device) {}
+
+  void prepare(const std::vector<BufferData>& buffers, const std::string& support) override {
+    if (!support_) support_.emplace(support, limits_.multiprocessors);
+    driver().check(driver().context_synchronize(), "cuCtxSynchronize");
+    buffers_.clear();
+    for (const BufferData& data : buffers) buffers_.emplace_back(device_, data, buffers_.size());
+    const std::size_t size = buffers.size() * sizeof(Findings);
+    if (!findings_ || findings_->size() < size) findings_.emplace(device_, size, "the checks");
+  }
+
+  void load(const Launch& launch) override {
+    // Enough stay loaded for the finalists to take turns.
+    constexpr std::size_t most_loaded = 16;
+    const auto found = std::ranges::find(loaded_, launch.variant, &Loaded::variant);
+    if (found != loaded_.end()) {
+      loaded_.splice(loaded_.begin(), loaded_, found);
+    } else {
+      if (loaded_.size() == most_loaded) loaded_.pop_back();
+      loaded_.push_front({launch.variant, cuda::GpuModule(launch.binary)});
+    }
+    kernel_ = loaded_.front().module.kernel();
+    cuda::fit_to_launch(kernel_, launch, limits_);
+  }
+
+  void reset_outputs() override {
+    for (const cuda::GpuBuffer& buffer : buffers_) {
+      buffer.restore();
+      buffer.poison(*support_);
+    }
+  }
+
+  Timing run(const Launch& launch, std::uint32_t count) override {
+    std::deque<cuda::Address> addresses;
+    HostOperands operands(launch.operands, [&](const Operand& operand) -> void* {
+      return &addresses.emplace_back(buffers_[*operand.buffer].start());
+    });
+    const auto restore = [&] { std::ranges::for_each(buffers_, &cuda::GpuBuffer::restore); };
+    const auto timed = [&] { cuda::enqueue(kernel_, launch, operands.pointers()); };
+    auto timing = timer_.time(*support_, count, restore, timed, false);
+    if (!timing) {
+      reset_outputs();
+      timing = timer_.time(*support_, count, restore, timed, true);
+    }
+    timing->first_is_cold = !std::exchange(loaded_.front().has_run, true);
+    return *timing;
+  }
+
+  std::vector<Inspection> inspect() override {
+    if (buffers_.empty()) return {};
+    std::vector<Findings> findings(buffers_.size());
+    const std::size_t size = findings.size() * sizeof(Findings);
+    driver().check(driver().set_bytes(findings_->start(), 0xff, size, nullptr), "cuMemsetD8Async");
+    for (std::size_t i = 0; i < buffers_.size(); ++i) {
+      buffers_[i].inspect(*support_, findings_->start() + (i * sizeof(Findings)));
+    }
+    driver().check(driver().copy_to_host(findings.data(), findings_->start(), size),
+                   "cuMemcpyDtoH");
+    std::vector<Inspection> inspections(findings.size());
+    std::ranges::transform(findings, inspections.begin(), cuda::GpuBuffer::interpret);
+    return inspections;
+  }
+
+  void download(std::size_t buffer, std::uint64_t offset, std::span<std::byte> bytes) override {
+    driver().check(
+        driver().copy_to_host(bytes.data(), buffers_[buffer].start() + offset, bytes.size()),
+        "cuMemcpyDtoH");
+  }
+
+ private:
+  // Variants that share a binary each load it afresh, so that none sees another's __device__ data.
+  struct Loaded {
+    std::string variant;
+    cuda::GpuModule module;
+    bool has_run = false;
+  };
+
+  int device_;
+  DeviceLimits limits_;
+  cuda::GpuTimer timer_;
+  std::optional<cuda::Support> support_;
+  std::optional<cuda::GpuMemory> findings_;
+  std::deque<cuda::GpuBuffer> buffers_;
+  std::list<Loaded> loaded_;  // the latest first
+  cuda::Function* kernel_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_gpus() {
+  int count = 0;
+  driver().device_get_count(&count);
+  std::vector<DeviceInfo> devices;
+  devices.reserve(count);
+  for (int device = 0; device < count; ++device) devices.push_back(describe(device));
+  return devices;
+}
+
+std::unique_ptr<Device> open_gpu(std::size_t index) {
+  const auto device = static_cast<int>(index);
+  cuda::Context* context = nullptr;
+  cuda::Status status = driver().primary_context_retain(&context, device);
+  if (status == 0) status = driver().context_set_current(context);
+  if (status != 0) {
+    throw InputError(
+        {}, format("cannot use GPU {}: {}", device, driver().status_text(status)),
+        "see with nvidia-smi whether another program holds it, or pick another with --device");
+  }
+  return std::make_unique<GpuDevice>(device);
+}
+
+}  // namespace trimtab::core

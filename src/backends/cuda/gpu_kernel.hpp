@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "backends/cuda/driver.hpp"
+#include "measure/plan.hpp"
+
+namespace trimtab::core::cuda {
+
+// A binary from compile_with_nvrtc, loaded onto the GPU.
+class GpuModule {
+ public:
+  explicit GpuModule(const std::string& binary);
+
+  [[nodiscard]] Function* function(const char* name) const;
+  // The kernel that the binary was built for.
+  [[nodiscard]] Function* kernel() const { return function(symbol_.c_str()); }
+
+ private:
+  std::string symbol_;
+  Owned<Module> module_;
+};
+
+// Throws VariantFailed, with the reason, unless the kernel can take this launch's arguments,
+// threads and shared memory. Raises its limit on dynamic shared memory where that is needed.
+void fit_to_launch(Function* kernel, const Launch& launch, const DeviceLimits& limits);
+
+// These queue work on the default stream.
+void enqueue(Function* kernel, const Launch& launch, std::span<void*> arguments);
+
+template <class... Arguments>
+void enqueue_support(Function* kernel, std::int64_t blocks, std::int64_t threads,
+                     Arguments... arguments) {
+  std::array<void*, sizeof...(Arguments)> pointers = {static_cast<void*>(&arguments)...};
+  enqueue(kernel, {.grid = {blocks, 1, 1}, .block = {threads, 1, 1}}, pointers);
+}
+
+}  // namespace trimtab::core::cuda

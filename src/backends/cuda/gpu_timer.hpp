@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "backends/cuda/gpu_buffer.hpp"
+
+namespace trimtab::core::cuda {
+
+// Times launches with events. All of a batch is queued behind a gate before any of it starts, so a
+// host that is busy compiling adds nothing to a sample.
+class GpuTimer {
+ public:
+  explicit GpuTimer(int device);
+
+  // Queues `before`, then `timed`, `count` times. Empty if the GPU had to go on before all was
+  // queued, as it does when a kernel's first launch resizes local memory; `force` accepts that.
+  [[nodiscard]] std::optional<Timing> time(const Support& support, std::uint32_t count,
+                                           const std::function<void()>& before,
+                                           const std::function<void()>& timed, bool force);
+
+ private:
+  double nominal_ghz_;
+  Owned<Gate> gate_;
+  std::vector<Owned<Event>> events_;
+};
+
+}  // namespace trimtab::core::cuda

@@ -1,0 +1,183 @@
+#include "backends/cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "backends/cuda/support_kernels.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "measure/evidence.hpp"
+#include "os/library.hpp"
+
+namespace trimtab::core {
+namespace {
+
+struct Program;
+
+Library find_library() {
+  if (const auto named = environment_variable("TRIMTAB_NVRTC")) {
+    if (const auto library = Library::open(*named)) return *library;
+    throw InputError({"TRIMTAB_NVRTC"}, "cannot load NVRTC: " + Library::last_error(),
+                     "give the path of libnvrtc.so, or unset the variable");
+  }
+  std::vector<Path> folders;
+  const auto add_toolkit = [&](const Path& root) {
+    folders.insert(folders.end(), {root / "lib64", root / "lib"});
+  };
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = environment_variable(variable)) add_toolkit(*root);
+  }
+  folders.emplace_back();  // wherever the loader looks
+  add_toolkit("/usr/local/cuda");
+  for (const Path& folder : folders) {
+    for (const char* name : {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"}) {
+      if (const auto library = Library::open(folder / name)) return *library;
+    }
+  }
+  throw InputError({}, "cannot find NVRTC, the CUDA compiler library (libnvrtc.so)",
+                   "install the CUDA toolkit, 12 or later, and set CUDA_HOME; or set TRIMTAB_NVRTC "
+                   "to the library's path");
+}
+
+// The calls that we use, as nvrtc.h declares them. Each returns zero on success.
+struct Nvrtc {
+  int (*version)(int*, int*) = nullptr;
+  const char* (*error_string)(int) = nullptr;
+  int (*create_program)(Program**, const char*, const char*, int, const char* const*,
+                        const char* const*) = nullptr;
+  int (*destroy_program)(Program**) = nullptr;
+  int (*add_name_expression)(Program*, const char*) = nullptr;
+  int (*compile_program)(Program*, int, const char* const*) = nullptr;
+  int (*get_lowered_name)(Program*, const char*, const char**) = nullptr;
+  int (*get_log_size)(Program*, std::size_t*) = nullptr;
+  int (*get_log)(Program*, char*) = nullptr;
+  int (*get_cubin_size)(Program*, std::size_t*) = nullptr;
+  int (*get_cubin)(Program*, char*) = nullptr;
+
+  Path file;
+  int major = 0;
+  int minor = 0;
+  std::vector<std::string> include_folders;
+
+  Nvrtc() {
+    const Library library = find_library();
+    library.bind(version, "nvrtcVersion");
+    library.bind(error_string, "nvrtcGetErrorString");
+    library.bind(create_program, "nvrtcCreateProgram");
+    library.bind(destroy_program, "nvrtcDestroyProgram");
+    library.bind(add_name_expression, "nvrtcAddNameExpression");
+    library.bind(compile_program, "nvrtcCompileProgram");
+    library.bind(get_lowered_name, "nvrtcGetLoweredName");
+    library.bind(get_log_size, "nvrtcGetProgramLogSize");
+    library.bind(get_log, "nvrtcGetProgramLog");
+    library.bind(get_cubin_size, "nvrtcGetCUBINSize");
+    library.bind(get_cubin, "nvrtcGetCUBIN");
+    version(&major, &minor);
+    file = library.file();
+    // NVRTC opens this by its bare name, which fails where the folder is not on the loader's path.
+    (void)Library::open(file.parent_path() / format("libnvrtc-builtins.so.{}.{}", major, minor));
+    for (const char* name : {"include", "include/cccl"}) {
+      std::error_code ignored;
+      const Path folder = file.parent_path().parent_path() / name;
+      if (is_directory(folder, ignored)) include_folders.push_back(folder);
+    }
+  }
+
+  void check(int status, std::string_view call) const {
+    if (status != 0) throw InputError({}, format("{} failed: {}", call, error_string(status)));
+  }
+
+  [[nodiscard]] std::string read(Program* program, int (*get_size)(Program*, std::size_t*),
+                                 int (*get)(Program*, char*)) const {
+    std::size_t size = 0;
+    check(get_size(program, &size), "asking NVRTC for a size");
+    std::string bytes(size, '\0');
+    if (size > 0) check(get(program, bytes.data()), "reading NVRTC's output");
+    return bytes;
+  }
+};
+
+const Nvrtc& nvrtc() {
+  static const Nvrtc instance;
+  return instance;
+}
+
+struct DestroyProgram {
+  void operator()(Program* program) const noexcept { nvrtc().destroy_program(&program); }
+};
+
+// Macros are not given with -D, which would also rewrite NVRTC's built-in header: that has fields
+// called `depth` and `width`.
+std::string main_file(const BuildJob& job) {
+  std::string text;
+  for (std::string macro : job.macros) {
+    macro[macro.find('=')] = ' ';
+    std::ranges::replace(macro, '\n', ' ');
+    text += format("#define {}\n", macro);
+  }
+  return text + format("#include \"{}\"\n", job.source);
+}
+
+std::vector<std::string> options_for(const BuildJob& job) {
+  std::vector<std::string> options = job.flags;
+  const auto names_target = [](const std::string& flag) {
+    return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture");
+  };
+  if (std::ranges::none_of(options, names_target)) {
+    options.push_back("--gpu-architecture=" + job.architecture);
+  }
+  // We have a cache of our own, and NVRTC's would start the driver in every build worker.
+  if (std::pair(nvrtc().major, nvrtc().minor) >= std::pair(12, 9))
+    options.emplace_back("--no-cache");
+  options.emplace_back("-I.");
+  for (const std::string& folder : nvrtc().include_folders) options.push_back("-I" + folder);
+  return options;
+}
+
+}  // namespace
+
+CompilerInfo probe_nvrtc(const BuildJob& /*job*/) {
+  const std::string version = format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
+  // NVRTC does not report its patch level, and the file is too large to hash on every run.
+  const std::vector<std::string> identity = {version, std::to_string(file_size(nvrtc().file)),
+                                             std::string(support_kernels)};
+  return {version, digest_parts(identity), nvrtc().include_folders};
+}
+
+Built compile_with_nvrtc(const BuildJob& job) {
+  const Nvrtc& api = nvrtc();
+  std::filesystem::current_path(job.folder);
+  const bool is_support = job.source.empty();
+  const std::string text = is_support ? std::string(support_kernels) : main_file(job);
+  Program* program = nullptr;
+  api.check(api.create_program(&program, text.c_str(), "trimtab_main.cu", 0, nullptr, nullptr),
+            "nvrtcCreateProgram");
+  const std::unique_ptr<Program, DestroyProgram> owner(program);
+  if (!is_support)
+    api.check(api.add_name_expression(program, job.name.c_str()), "nvrtcAddNameExpression");
+
+  const std::vector<std::string> options = options_for(job);
+  std::vector<const char*> pointers(options.size());
+  std::ranges::transform(options, pointers.begin(), &std::string::c_str);
+  const int status =
+      api.compile_program(program, static_cast<int>(pointers.size()), pointers.data());
+  if (status != 0) {
+    std::string log = api.read(program, api.get_log_size, api.get_log);
+    std::erase(log, '\0');
+    return {.failure = Failure{Outcome::compile_failed,
+                               trim(log).empty() ? api.error_string(status) : shortened_log(log)}};
+  }
+
+  const char* symbol = "";
+  if (!is_support)
+    api.check(api.get_lowered_name(program, job.name.c_str(), &symbol), "nvrtcGetLoweredName");
+  const std::string cubin = api.read(program, api.get_cubin_size, api.get_cubin);
+  if (cubin.empty()) {
+    return {.failure =
+                Failure{Outcome::compile_failed,
+                        "NVRTC made no machine code; the target must be sm_NN, not compute_NN"}};
+  }
+  return {.binary = symbol + std::string(1, '\0') + cubin};
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/plan.hpp"
+
+namespace trimtab::core {
+
+[[nodiscard]] CompilerInfo probe_nvrtc(const BuildJob& job);
+
+// The binary is the kernel's symbol, a zero byte, and a cubin.
+[[nodiscard]] Built compile_with_nvrtc(const BuildJob& job);
+
+}  // namespace trimtab::core

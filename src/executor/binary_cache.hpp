@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "os/files.hpp"
+
+namespace trimtab::core {
+
+// Binaries on disk, shared between runs and safe to share between processes. An entry is a file
+// named by its key: the digest of the binary, then the binary. The cache only saves time, so an
+// entry that is damaged, or cannot be written, is a miss and never an error.
+class BinaryCache {
+ public:
+  // $XDG_CACHE_HOME/trimtab, holding $TRIMTAB_CACHE_SIZE or 2 GiB.
+  BinaryCache();
+  BinaryCache(const BinaryCache&) = delete;
+  BinaryCache& operator=(const BinaryCache&) = delete;
+  ~BinaryCache();
+
+  [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
+  void add(const std::string& key, const std::string& binary);
+
+ private:
+  // Removes the entries that were used longest ago, until the rest fit.
+  void trim() noexcept;
+
+  Path folder_;
+  std::uint64_t capacity_;
+  std::atomic<std::uint64_t> added_since_trim_ = 0;
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,141 @@
+#include "executor/build_pool.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+
+BuildPool::BuildPool(std::size_t jobs, Seconds limit, const StopFlag& stop)
+    : jobs_(jobs), limit_(limit), stop_(stop) {}
+
+BuildPool::~BuildPool() { cancel(); }
+
+BuildPool::Ticket BuildPool::order(BuildOrder order, bool urgent) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Build>& build = builds_[order.key];
+  if (build) return build;
+  build = std::make_shared<Build>();
+  build->order_ = std::move(order);
+  queue_.insert(urgent ? queue_.begin() : queue_.end(), build);
+  if (threads_.size() < std::min(jobs_, queue_.size() + busy_)) {
+    threads_.emplace_back([this] { serve(); });
+  }
+  ordered_.notify_one();
+  return build;
+}
+
+const Built& BuildPool::wait(const Ticket& ticket) {
+  wait_until(Clock::time_point::max(), [&] { return ticket->done_; });
+  return ticket->result_;
+}
+
+std::optional<std::size_t> BuildPool::wait_for_any(const std::deque<Ticket>& tickets,
+                                                   Clock::time_point deadline) {
+  auto found = tickets.end();
+  const bool any = wait_until(deadline, [&] {
+    found = std::ranges::find_if(tickets,
+                                 [](const Ticket& ticket) { return !ticket || ticket->done_; });
+    return found != tickets.end();
+  });
+  return any ? std::optional<std::size_t>(found - tickets.begin()) : std::nullopt;
+}
+
+bool BuildPool::wait_until_idle(Clock::time_point deadline) {
+  return wait_until(deadline, [&] { return queue_.empty() && busy_ == 0; });
+}
+
+bool BuildPool::wait_until(Clock::time_point deadline, const std::function<bool()>& condition) {
+  constexpr Milliseconds glance{20};  // a signal handler cannot notify a condition variable
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    stop_.throw_if_raised();
+    if (error_) std::rethrow_exception(error_);
+    if (condition()) return true;
+    if (Clock::now() >= deadline) return false;
+    finished_.wait_until(lock, std::min(deadline, after(glance)));
+  }
+}
+
+void BuildPool::cancel() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_.raise();
+  }
+  ordered_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+  queue_.clear();
+  busy_ = 0;
+  std::erase_if(builds_, [](const auto& entry) { return !entry.second->done_; });
+  closing_.lower();
+}
+
+void BuildPool::serve() {
+  std::optional<WorkerProcess> worker;  // outlives the lock, so that workers end side by side
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    ordered_.wait(lock, [&] { return closing_.raised() || !queue_.empty(); });
+    if (closing_.raised()) return;
+    const std::shared_ptr<Build> next = std::move(queue_.front());
+    queue_.pop_front();
+    ++busy_;
+    lock.unlock();
+    try {
+      next->result_ = build(next->order_, worker);
+      lock.lock();
+    } catch (const Stopped&) {
+      return;
+    } catch (...) {
+      lock.lock();
+      error_ = std::current_exception();
+      finished_.notify_all();
+      return;
+    }
+    --busy_;
+    remember(next);
+    finished_.notify_all();
+  }
+}
+
+Built BuildPool::build(const BuildOrder& order, std::optional<WorkerProcess>& worker) {
+  if (auto binary = cache_.find(order.key)) return {.binary = std::move(*binary)};
+  for (;;) {
+    const bool is_new = !worker;
+    if (is_new) worker.emplace(Role::build, Path());
+    worker->send(order.job);
+    WorkerProcess::Answer answer = worker->receive(after(limit_), closing_);
+    if (order.sources) order.sources->require_unchanged();
+    if (auto* reply = std::get_if<Reply>(&answer)) {
+      Built built = std::get<Built>(std::move(*reply));
+      if (!built.failure) cache_.add(order.key, built.binary);
+      return built;
+    }
+    const std::string output = worker->take_output();
+    worker.reset();
+    const auto* died = std::get_if<WorkerProcess::Died>(&answer);
+    if (died == nullptr) {
+      const auto message = "the compiler timed out after " + duration_text(limit_);
+      return {.failure = Failure{Outcome::compile_failed, message, limit_}};
+    }
+    // In a worker that has compiled before, the cause may lie with an earlier variant.
+    if (is_new) {
+      const std::string message(trim(format("the compiler {}\n{}", died->how, output)));
+      return {.failure = Failure{Outcome::compile_failed, message}};
+    }
+  }
+}
+
+void BuildPool::remember(const std::shared_ptr<Build>& build) {
+  constexpr std::size_t most_bytes = std::size_t{64} << 20;
+  const auto weight = [](const Build& entry) { return entry.result_.binary.size() + 8192; };
+  build->done_ = true;
+  remembered_.push_back(build);
+  remembered_bytes_ += weight(*build);
+  for (; remembered_bytes_ > most_bytes; remembered_.pop_front()) {
+    remembered_bytes_ -= weight(*remembered_.front());
+    builds_.erase(remembered_.front()->order_.key);
+  }
+}
+
+}  // namespace trimtab::core

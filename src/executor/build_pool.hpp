@@ -1,0 +1,80 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+#include "executor/binary_cache.hpp"
+#include "executor/worker_process.hpp"
+#include "measure/sources.hpp"
+
+namespace trimtab::core {
+
+struct BuildOrder {
+  BuildJob job;
+  std::string key;  // covers everything that could change the binary
+  std::shared_ptr<const Sources> sources;
+};
+
+// Compiles in the background, first come first served, with a thread and a worker for each job.
+// An order is built once, however many configurations share it. Only one thread may call it.
+class BuildPool {
+ public:
+  class Build {
+    friend class BuildPool;
+    BuildOrder order_;
+    Built result_;
+    bool done_ = false;
+  };
+  using Ticket = std::shared_ptr<const Build>;
+
+  BuildPool(std::size_t jobs, Seconds limit, const StopFlag& stop);
+  BuildPool(const BuildPool&) = delete;
+  BuildPool& operator=(const BuildPool&) = delete;
+  ~BuildPool();
+
+  [[nodiscard]] std::size_t jobs() const { return jobs_; }
+  // An urgent order goes to the head of the queue.
+  Ticket order(BuildOrder order, bool urgent = false);
+
+  // These throw Stopped, and whatever ended a build for a reason other than its variant.
+  const Built& wait(const Ticket& ticket);
+  // The position of the first of `tickets` that is done, a null one counting as done.
+  [[nodiscard]] std::optional<std::size_t> wait_for_any(const std::deque<Ticket>& tickets,
+                                                        Clock::time_point deadline);
+  bool wait_until_idle(Clock::time_point deadline);
+
+  // Drops the orders that are not done, and ends their compilers. Their tickets are void.
+  void cancel();
+
+ private:
+  bool wait_until(Clock::time_point deadline, const std::function<bool()>& condition);
+  void serve();
+  Built build(const BuildOrder& order, std::optional<WorkerProcess>& worker);
+  void remember(const std::shared_ptr<Build>& build);
+
+  std::size_t jobs_;
+  Seconds limit_;
+  const StopFlag& stop_;
+  BinaryCache cache_;
+
+  std::mutex mutex_;
+  std::condition_variable ordered_;
+  std::condition_variable finished_;
+  std::deque<std::shared_ptr<Build>> queue_;
+  std::size_t busy_ = 0;
+  std::exception_ptr error_;
+  std::unordered_map<std::string, std::shared_ptr<Build>> builds_;
+  std::deque<std::shared_ptr<Build>> remembered_;  // those of builds_ that are done, oldest first
+  std::size_t remembered_bytes_ = 0;
+
+  StopFlag closing_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,28 @@
+#include "executor/compilers.hpp"
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+
+std::vector<std::string> compiler_words(Language language, const std::string& named,
+                                        const Path& folder) {
+  if (language == Language::cuda) return {"nvrtc"};
+  const bool is_c = language == Language::c;
+  std::string line(trim(named));
+  if (line.empty()) line = trim(environment_variable(is_c ? "CC" : "CXX").value_or(""));
+  if (line.empty()) line = is_c ? "cc" : "c++";
+  // "ccache g++" is two words, and "/opt/my tools/g++" is one.
+  const bool is_one = line.find(' ') == std::string::npos || find_program(line, folder);
+  return is_one ? std::vector{line} : split(line, ' ');
+}
+
+const CompilerInfo& Compilers::probe(Language language, const std::vector<std::string>& words) {
+  const auto key = std::pair(language, words);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  WorkerProcess worker(Role::build, Path());
+  worker.send(ProbeCompiler{{.language = language, .folder = folder_, .compiler = words}});
+  return known_[key] = worker.expect<CompilerInfo>(
+             format("asking '{}' for its version", words.front()), stop_);
+}
+
+}  // namespace trimtab::core

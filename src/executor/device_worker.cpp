@@ -1,0 +1,130 @@
+#include "executor/device_worker.hpp"
+
+#include "base/text.hpp"
+#include "executor/backends.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::size_t choose(const std::vector<DeviceInfo>& devices, const std::string& choice) {
+  const std::string wanted = lower_case(choice);
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const bool is_number = wanted.find_first_not_of("0123456789") == std::string::npos;
+    const bool named =
+        !is_number && (devices[i].id.starts_with(wanted + ":") ||
+                       lower_case(devices[i].name).find(wanted) != std::string::npos);
+    if (wanted.empty() || wanted == devices[i].id || wanted == std::to_string(i) || named) return i;
+    listed.push_back(format("{} ({})", devices[i].id, devices[i].name));
+  }
+  if (devices.empty()) throw InputError({}, "there is no device that can run this kernel");
+  throw InputError({"--device"}, format("no device '{}' can run this kernel", choice),
+                   "use one of: " + join(listed, ", "));
+}
+
+std::string_view whose(Stage stage) {
+  switch (stage) {
+    case Stage::loading:
+      return "while being loaded, the variant";
+    case Stage::running:
+      return "the variant";
+    case Stage::verifying:
+      return "on this variant's answer, the verifier";
+    case Stage::preparing:
+    case Stage::checking:
+      break;
+  }
+  return "after the variant was loaded, its process";
+}
+
+Seconds allowance(Stage stage, Seconds limit, Seconds rest_of_batch) {
+  constexpr Seconds for_our_code{600};
+  constexpr Seconds to_load{2};
+  switch (stage) {
+    case Stage::loading:
+      return std::max(limit, to_load);
+    case Stage::running:
+      return limit + rest_of_batch;
+    case Stage::verifying:
+      return patient(limit);
+    case Stage::preparing:
+    case Stage::checking:
+      break;
+  }
+  return for_our_code;
+}
+
+}  // namespace
+
+Seconds patient(Seconds limit) { return std::max(5 * limit, Seconds(10)); }
+
+DeviceWorker::DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop)
+    : language_(language), folder_(std::move(folder)), choice_(std::move(choice)), stop_(stop) {
+  if (backend_for(language_).runs_on_host) return;
+  worker_.emplace(Role::device, folder_);
+  worker_->send(ListDevices{language_});
+}
+
+const DeviceInfo& DeviceWorker::info() {
+  if (info_) return *info_;
+  const auto devices = worker_
+                           ? worker_->expect<std::vector<DeviceInfo>>("looking for devices", stop_)
+                           : backend_for(language_).list_devices();
+  index_ = choose(devices, choice_);
+  if (worker_) worker_->send(OpenDevice{language_, index_});
+  return info_.emplace(devices[index_]);
+}
+
+void DeviceWorker::start(const Environment& environment) {
+  worker_.emplace(Role::device, folder_, environment);
+  worker_->send(OpenDevice{language_, index_});
+}
+
+Reading DeviceWorker::run(const RunRequest& request, Seconds limit, Milliseconds usual) {
+  info();
+  if (auto reading = attempt(request, limit, usual, false)) return std::move(*reading);
+  return *attempt(request, limit, usual, true);
+}
+
+// Empty if the worker was lost before it reached the variant, which is then not to blame.
+std::optional<Reading> DeviceWorker::attempt(const RunRequest& request, Seconds limit,
+                                             Milliseconds usual, bool is_last) {
+  if (!worker_) start(request.launch.environment);
+  worker_->send(request);
+  for (Stage stage = Stage::preparing;;) {
+    const Seconds rest_of_batch = (request.count - 1) * (2 * usual + Milliseconds(100));
+    const Seconds allowed = allowance(stage, limit, rest_of_batch);
+    WorkerProcess::Answer answer = worker_->receive(after(allowed), stop_);
+    Reading reading{.spoils_worker = true};
+    if (auto* reply = std::get_if<Reply>(&answer)) {
+      if (const auto* next = std::get_if<Stage>(reply)) {
+        stage = *next;
+        continue;
+      }
+      reading = std::get<Reading>(std::move(*reply));
+    } else if (const auto* died = std::get_if<WorkerProcess::Died>(&answer)) {
+      reading.failure = {Outcome::crashed, format("{} {}", whose(stage), died->how)};
+    } else {
+      const auto waited = duration_text(stage == Stage::running ? limit : allowed);
+      reading.failure = {Outcome::timed_out,
+                         format("{} was still running after {}", whose(stage), waited), limit};
+    }
+
+    const std::string output = worker_->take_output();
+    if (reading.failure && !output.empty()) reading.failure->message += "\n" + output;
+    if (!reading.spoils_worker) return reading;
+    worker_.reset();
+    if (stage != Stage::preparing) return reading;
+    if (!is_last) return std::nullopt;
+    throw InputError(
+        {},
+        format("the worker for {} failed twice while it made the buffers\n{}", info_->name, output),
+        "see that the device works and has memory enough, then run the same command");
+  }
+}
+
+void DeviceWorker::finish_variant() {
+  if (backend_for(language_).runs_on_host) worker_.reset();
+}
+
+}  // namespace trimtab::core

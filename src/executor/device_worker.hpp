@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "executor/worker_process.hpp"
+#include "measure/backend.hpp"
+
+namespace trimtab::core {
+
+// The time limit for a compile, the reference or the verifier, given that for a variant's run.
+[[nodiscard]] Seconds patient(Seconds limit);
+
+// One device, behind a worker that is replaced whenever a variant crashes, hangs or spoils it.
+class DeviceWorker {
+ public:
+  // Starts looking for the device, which for a GPU takes a while. `choice` is an id, a number or
+  // part of a name; empty takes the first.
+  DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop);
+
+  // Waits for that search. Throws if there is no such device.
+  const DeviceInfo& info();
+
+  // `limit` is how long the user's code may run.
+  [[nodiscard]] Reading run(const RunRequest& request, Seconds limit, Milliseconds usual = {});
+  // Called after a variant's last run, so that nothing of it is left on the host.
+  void finish_variant();
+
+ private:
+  void start(const Environment& environment);
+  [[nodiscard]] std::optional<Reading> attempt(const RunRequest& request, Seconds limit,
+                                               Milliseconds usual, bool is_last);
+
+  Language language_;
+  Path folder_;
+  std::string choice_;
+  const StopFlag& stop_;
+  std::optional<WorkerProcess> worker_;
+  std::optional<DeviceInfo> info_;
+  std::size_t index_ = 0;
+};
+
+}  // namespace trimtab::core

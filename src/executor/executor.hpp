@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "measure/sampling.hpp"
+#include "os/stop_flag.hpp"
+#include "problem/instance.hpp"
+
+namespace trimtab::core {
+
+// Everything that could change a trial's result: a name for people, and a digest or a short text.
+using Ingredients = std::map<std::string, std::string>;
+
+struct ExecutorOptions {
+  std::string device;
+  Settings overrides;
+  std::size_t jobs = 0;  // compilers at once; 0 for one a core
+  Seconds timeout{30};
+  std::optional<Seconds> compile_timeout;
+
+  [[nodiscard]] Seconds compile_limit() const;
+};
+
+// Takes configurations and gives trials. A variant's failure is a trial; an exception, Stopped
+// among them, means that the run cannot go on.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  [[nodiscard]] virtual const Instance& instance() const = 0;
+  [[nodiscard]] virtual const DeviceInfo& device() const = 0;
+  [[nodiscard]] virtual Ingredients ingredients() const = 0;
+  // The versions of the compilers and the driver, for people.
+  [[nodiscard]] virtual NamedValues tools() const = 0;
+
+  // How many more configurations it would start on now.
+  [[nodiscard]] virtual std::size_t vacancies() const = 0;
+  virtual void submit(Point point) = 0;
+  // One that was submitted and can be measured at once. Empty if none is left, or at the deadline.
+  [[nodiscard]] virtual std::optional<Point> take_ready(Clock::time_point deadline) = 0;
+  // Forgets those submitted, and stops compiling.
+  virtual void cancel() = 0;
+
+  // The point need not have been submitted. `resized` is an entry of check_sizes.
+  [[nodiscard]] virtual Trial measure(const Point& point, const SamplingRule& rule,
+                                      const Settings& resized) = 0;
+};
+
+// Finds the device and the compilers, and throws for bad input, all before the first compile.
+[[nodiscard]] std::unique_ptr<Executor> open_executor(Problem problem,
+                                                      const ExecutorOptions& options,
+                                                      const StopFlag& stop);
+
+}  // namespace trimtab::core

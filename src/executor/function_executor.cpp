@@ -1,0 +1,94 @@
+#include "executor/function_executor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/cpp/host_device.hpp"
+#include "base/text.hpp"
+#include "os/mapping.hpp"
+
+namespace trimtab::core {
+namespace {
+
+class FunctionExecutor final : public Executor {
+ public:
+  FunctionExecutor(Problem problem, const ExecutorOptions& options, const StopFlag& stop)
+      : device_(describe_host()),
+        instance_(std::move(problem), device_.limits, options.overrides),
+        target_(std::get<FunctionTarget>(instance_.problem().target)),
+        measures_(measure_names(instance_.problem())),
+        stop_(stop) {}
+
+  [[nodiscard]] const Instance& instance() const override { return instance_; }
+  [[nodiscard]] const DeviceInfo& device() const override { return device_; }
+  [[nodiscard]] NamedValues tools() const override { return {}; }
+
+  [[nodiscard]] Ingredients ingredients() const override {
+    return {{"the program", digest_file("/proc/self/exe")},
+            {"the problem's name", instance_.problem().name},
+            {"the measures", join(measures_, ",")},
+            {"the number of cores", std::to_string(device_.limits.cores)}};
+  }
+
+  [[nodiscard]] std::size_t vacancies() const override { return waiting_ ? 0 : 1; }
+  void submit(Point point) override { waiting_ = std::move(point); }
+  std::optional<Point> take_ready(Clock::time_point /*deadline*/) override {
+    return std::exchange(waiting_, std::nullopt);
+  }
+  void cancel() override { waiting_.reset(); }
+
+  Trial measure(const Point& point, const SamplingRule& rule, const Settings& resized) override {
+    NamedValues values = instance_.constants(resized);
+    std::ranges::move(configuration_at(instance_.space().parameters(), point),
+                      std::back_inserter(values));
+    const FunctionTarget::Call function = target_.bind(values);
+    return take_samples(point, rule, Pace{}, [&](std::uint32_t count, Milliseconds /*usual*/) {
+      Reading reading;
+      while (reading.samples.size() < count && !reading.failure) call(function, reading);
+      return reading;
+    });
+  }
+
+ private:
+  void call(const FunctionTarget::Call& function, Reading& reading) const {
+    stop_.throw_if_raised();
+    std::vector<double> returned(target_.measures.size());
+    const auto start = Clock::now();
+    try {
+      function(returned);
+    } catch (const Error&) {
+      throw;  // the caller misused us, as by asking for a name that the problem lacks
+    } catch (const std::exception& error) {
+      reading.failure = {Outcome::crashed, format("the function threw: {}", error.what())};
+      return;
+    }
+    const Milliseconds elapsed = std::max(Clock::now() - start, Clock::duration(1));
+    Sample sample(measures_.size(), elapsed.count());
+    for (std::size_t i = 0; i < returned.size(); ++i) {
+      const std::string& name = target_.measures[i];
+      if (!std::isfinite(returned[i]) || (name == "time" && returned[i] <= 0)) {
+        reading.failure = {Outcome::wrong_result,
+                           format("the function gave {} for {}", returned[i], name)};
+        return;
+      }
+      sample[std::ranges::find(measures_, name) - measures_.begin()] = returned[i];
+    }
+    reading.samples.push_back(std::move(sample));
+  }
+
+  DeviceInfo device_;
+  Instance instance_;
+  const FunctionTarget& target_;
+  std::vector<std::string> measures_;
+  const StopFlag& stop_;
+  std::optional<Point> waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> open_function_executor(Problem problem, const ExecutorOptions& options,
+                                                 const StopFlag& stop) {
+  return std::make_unique<FunctionExecutor>(std::move(problem), options, stop);
+}
+
+}  // namespace trimtab::core

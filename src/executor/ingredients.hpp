@@ -1,0 +1,18 @@
+#pragma once
+
+// What a problem file says that could change a trial. Stores hold these names and texts, so a
+// change to how one is written makes every stored trial look stale.
+
+#include "executor/executor.hpp"
+
+namespace trimtab::core {
+
+// Each name starts with `owner`, such as "the reference's ".
+void add_kernel_ingredients(Ingredients& ingredients, const Kernel& kernel,
+                            const std::string& owner);
+
+// The arguments and their files, the kind of reference, the tolerances and the surroundings.
+void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
+                            const DeviceInfo& device);
+
+}  // namespace trimtab::core

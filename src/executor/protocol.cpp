@@ -1,0 +1,76 @@
+#include "executor/protocol.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/chrono.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+namespace trimtab::core {
+
+// The structured binding fails to compile when a struct gains a field that is not listed here.
+#define TRIMTAB_FIELDS(Type, ...)                  \
+  template <class Archive>                         \
+  void serialize(Archive& archive, Type& object) { \
+    auto& [__VA_ARGS__] = object;                  \
+    archive(__VA_ARGS__);                          \
+  }
+
+// NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage): cereal finds these by ADL
+TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, block, grid)
+TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits)
+TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
+TRIMTAB_FIELDS(BuildJob, language, folder, source, name, signature, is_verifier, compiler, flags,
+               macros, architecture)
+TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
+TRIMTAB_FIELDS(Failure, outcome, message, limit)
+TRIMTAB_FIELDS(Built, binary, failure)
+TRIMTAB_FIELDS(BufferPlan, name, type, count, access, rtol, atol, initial, expected)
+TRIMTAB_FIELDS(Workload, key, buffers, support)
+TRIMTAB_FIELDS(Operand, buffer, initial, bytes)
+TRIMTAB_FIELDS(Launch, variant, binary, operands, grid, block, shared_memory, environment)
+TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture)
+TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, spoils_worker)
+TRIMTAB_FIELDS(ProbeCompiler, job)
+TRIMTAB_FIELDS(ListDevices, language)
+TRIMTAB_FIELDS(OpenDevice, language, index)
+TRIMTAB_FIELDS(Refusal, place, cause, fix)
+// NOLINTEND(bugprone-macro-parentheses,misc-use-internal-linkage)
+
+namespace {
+
+template <class Message>
+std::string write_message(const Message& message) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive archive(stream);
+  archive(message);
+  return std::move(stream).str();
+}
+
+template <class Message>
+std::optional<Message> read_message(const std::string& bytes) {
+  try {
+    std::istringstream stream(bytes);
+    cereal::BinaryInputArchive archive(stream);
+    Message message;
+    archive(message);
+    return message;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string encode(const Request& request) { return write_message(request); }
+std::string encode(const Reply& reply) { return write_message(reply); }
+std::optional<Request> decode_request(const std::string& bytes) {
+  return read_message<Request>(bytes);
+}
+std::optional<Reply> decode_reply(const std::string& bytes) { return read_message<Reply>(bytes); }
+
+}  // namespace trimtab::core

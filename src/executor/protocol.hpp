@@ -1,0 +1,46 @@
+#pragma once
+
+// What the tuner and a worker say to each other, over a socket that only they hold; the worker's
+// stdout and stderr go to a separate pipe, so a variant cannot talk into it. Messages are cereal's
+// binary form, which keeps NaN and raw bytes. It need not be stable, since both ends are one build:
+// a worker refuses to start under a different `protocol_version`.
+//
+// Every request but OpenDevice gets one answer, or a Refusal. A RunRequest's comes after its
+// Stages.
+
+#include <string>
+#include <variant>
+
+#include "measure/plan.hpp"
+
+namespace trimtab::core {
+
+inline constexpr std::string_view protocol_version = "1";
+
+struct ProbeCompiler {
+  BuildJob job;
+};
+struct ListDevices {
+  Language language = Language::cpp;
+};
+struct OpenDevice {
+  Language language = Language::cpp;
+  std::size_t index = 0;
+};
+using Request = std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest>;
+
+// The run itself cannot go on: an InputError, in transit.
+struct Refusal {
+  std::string place;
+  std::string cause;
+  std::string fix;
+};
+using Reply = std::variant<CompilerInfo, Built, std::vector<DeviceInfo>, Stage, Reading, Refusal>;
+
+[[nodiscard]] std::string encode(const Request& request);
+[[nodiscard]] std::string encode(const Reply& reply);
+// Empty for bytes that are not such a message.
+[[nodiscard]] std::optional<Request> decode_request(const std::string& bytes);
+[[nodiscard]] std::optional<Reply> decode_reply(const std::string& bytes);
+
+}  // namespace trimtab::core

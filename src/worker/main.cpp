@@ -1,0 +1,111 @@
+// trimtab-worker: the process in which compilers and the user's kernels run. The tuner starts it.
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/overloaded.hpp"
+#include "executor/backends.hpp"
+#include "executor/protocol.hpp"
+#include "measure/examiner.hpp"
+#include "os/channel.hpp"
+#include "os/warden.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// A compiler's files go in a folder of the worker's own, which its warden removes.
+Path make_scratch_folder() {
+  std::string name = Path(environment_variable("TMPDIR").value_or("/tmp")) / "trimtab-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw InputError(
+        {}, "cannot make a folder in '" + Path(name).parent_path().string() + "': " + errno_text(),
+        "free some space or set TMPDIR, and run the same command");
+  }
+  const Path folder = absolute(Path(name));
+  setenv("TMPDIR", folder.c_str(), 1);
+  return folder;
+}
+
+void become_compiler() {
+  // The tuner and the device's worker must never wait for a core.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
+  // NVRTC frees all its memory after each program; keeping it saves faulting it in again.
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
+}
+
+class Server {
+ public:
+  explicit Server(int channel) : channel_(channel) {}
+
+  void serve() {
+    Inbox inbox;
+    while (inbox.fill_from(channel_)) {
+      while (const auto message = inbox.take()) answer(decode_request(*message).value());
+    }
+  }
+
+  void reply(const Reply& message) const { send_message(channel_, encode(message)); }
+
+ private:
+  void answer(const Request& request) {
+    std::visit(
+        Overloaded{
+            [&](const ProbeCompiler& probe) {
+              reply(backend_for(probe.job.language).probe_compiler(probe.job));
+            },
+            [&](const BuildJob& job) { reply(backend_for(job.language).compile(job)); },
+            [&](const ListDevices& list) { reply(backend_for(list.language).list_devices()); },
+            [&](const OpenDevice& open) {
+              examiner_.emplace(backend_for(open.language).open_device(open.index),
+                                [this](Stage stage) { reply(stage); });
+            },
+            [&](const RunRequest& run) {
+              const Reading reading = examiner_->examine(run);
+              (void)std::fflush(nullptr);
+              reply(reading);
+            }},
+        request);
+  }
+
+  int channel_;
+  std::optional<Examiner> examiner_;
+};
+
+int work(std::string_view role) {
+  // Far from the numbers that a careless variant would write to or close, and not inherited.
+  constexpr int lowest_number = 200;
+  const int channel = fcntl(channel_descriptor, F_DUPFD_CLOEXEC, lowest_number);
+  close(channel_descriptor);
+  (void)std::setvbuf(stdout, nullptr, _IOLBF, 0);  // what a variant printed before it crashed
+  Server server(channel);
+  try {
+    continue_under_warden(channel, role == "build" ? make_scratch_folder() : Path());
+    if (role == "build") become_compiler();
+    server.serve();
+  } catch (const InputError& error) {
+    server.reply(Refusal{error.where().file, error.cause(), error.fix()});
+  } catch (const VariantFailed& failed) {
+    server.reply(Refusal{.cause = failed.what()});
+  }
+  _exit(0);  // a variant's destructors are not worth waiting for
+}
+
+}  // namespace
+}  // namespace trimtab::core
+
+// What a variant throws is left uncaught, so that it ends as a crash with the exception's text.
+// NOLINTNEXTLINE(bugprone-exception-escape)
+int main(int count, char** words) {
+  if (count != 3 || words[2] != trimtab::core::protocol_version) {
+    (void)std::fputs("trimtab-worker is started by trimtab, and both must be of one version\n",
+                     stderr);
+    return 2;
+  }
+  return trimtab::core::work(words[1]);
+}
