@@ -1,0 +1,61 @@
+#include "search/budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+
+namespace trimtab::core {
+
+Budget parse_budget(std::string_view text) {
+  const Location where{"--budget"};
+  text = trim(text);
+  if (text.empty()) return NoBudget{};
+  if (text.ends_with('%')) {
+    const double percent =
+        to_number(parse_value(trim(text.substr(0, text.size() - 1)))).value_or(0);
+    if (percent > 0 && percent <= 100) return PercentBudget{percent};
+    throw InputError(where, format("'{}' is not a share of the space", text),
+                     "give a percentage above 0 and at most 100");
+  }
+  const auto number = to_number(parse_value(text));
+  if (number && *number >= 1 && *number < 0x1p63 && *number == std::floor(*number)) {
+    return TrialBudget{static_cast<std::uint64_t>(*number)};
+  }
+  try {
+    if (!number) return parse_duration(text, where);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the error below names every form
+  }
+  throw InputError(where, format("'{}' is not a budget above zero", text),
+                   "give a number of trials (100), a share of the space (5%) or a time (10min)");
+}
+
+SearchPlan plan_search(const Space& space, const StrategyKind* strategy, const Budget& budget) {
+  const StrategyKind* exhaustive = &strategy_named("exhaustive");
+  const auto size = space.size();
+  SearchPlan plan{.strategy = strategy, .trials = size};
+  const auto cap = [&](std::uint64_t trials) {
+    plan.trials = std::min(trials, size.value_or(trials));
+  };
+  std::visit(Overloaded{[&](NoBudget) {
+                          const bool is_small = size && *size <= largest_tried_whole;
+                          if (strategy != exhaustive && !is_small) cap(default_trials);
+                        },
+                        [&](TrialBudget given) { cap(given.trials); },
+                        [&](PercentBudget given) {
+                          // Less a hair, so that 7% of 100 is not 8.
+                          const double trials = given.percent * space.estimated_size() / 100;
+                          cap(static_cast<std::uint64_t>(
+                              std::clamp(std::ceil(trials * (1 - 1e-14)), 1.0, 0x1p63)));
+                        },
+                        [&](Seconds time) { plan.time = time; }},
+             budget);
+  if (strategy == nullptr) {
+    const bool is_whole = size && plan.trials == size && !plan.time;
+    plan.strategy = is_whole ? exhaustive : &strategy_named("random");
+  }
+  return plan;
+}
+
+}  // namespace trimtab::core

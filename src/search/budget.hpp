@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "base/units.hpp"
+#include "search/strategy.hpp"
+
+namespace trimtab::core {
+
+struct NoBudget {};
+struct TrialBudget {
+  std::uint64_t trials = 0;
+};
+struct PercentBudget {
+  double percent = 0;
+};
+using Budget = std::variant<NoBudget, TrialBudget, PercentBudget, Seconds>;
+
+// "100", "5%" or "10min"; empty text is no budget.
+[[nodiscard]] Budget parse_budget(std::string_view text);
+
+// With neither a strategy nor a budget, a space of up to this many is tried whole.
+inline constexpr std::uint64_t largest_tried_whole = 1000;
+// The budget for a larger one.
+inline constexpr std::uint64_t default_trials = 500;
+
+// A strategy and a budget, with the defaults filled in for one space.
+struct SearchPlan {
+  const StrategyKind* strategy = nullptr;
+  std::optional<std::uint64_t> trials;  // never more than the space holds
+  std::optional<Seconds> time;
+};
+
+// `strategy` may be null. A percentage is rounded up.
+[[nodiscard]] SearchPlan plan_search(const Space& space, const StrategyKind* strategy,
+                                     const Budget& budget);
+
+}  // namespace trimtab::core

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "search/budget.hpp"
+
+namespace trimtab::core {
+
+// Holds a strategy to its budget of trials, and never gives the same point twice.
+class Search {
+ public:
+  // `first`, if there is one, is given before any of the strategy's.
+  Search(const Space& space, const SearchPlan& plan, std::uint64_t seed,
+         std::optional<Point> first);
+
+  // Empty when the budget is spent, or the strategy has nothing until more results are in.
+  [[nodiscard]] std::optional<Point> propose();
+  // A point that was not proposed counts against the budget too.
+  void observe(const Point& point, std::optional<double> cost);
+
+ private:
+  std::unique_ptr<Strategy> strategy_;
+  std::optional<std::uint64_t> most_;
+  std::optional<Point> first_;
+  std::unordered_set<Point, PointHash> taken_;
+};
+
+}  // namespace trimtab::core

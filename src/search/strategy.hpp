@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "space/space.hpp"
+
+namespace trimtab::core {
+
+// A way of choosing configurations. It is asked for many before it hears about any, because all
+// cores compile at once, and results come back in any order.
+class Strategy {
+ public:
+  virtual ~Strategy() = default;
+
+  // A valid point, perhaps one that was proposed or observed before. Empty when there is none until
+  // more results are in, or none at all.
+  [[nodiscard]] virtual std::optional<Point> propose() = 0;
+  // Less is better, and no cost means a failure. It also hears of points that it did not propose,
+  // such as the default and those in the store.
+  virtual void observe(const Point& point, std::optional<double> cost) = 0;
+};
+
+struct StrategyKind {
+  std::string name;
+  std::string summary;
+  std::unique_ptr<Strategy> (*make)(const Space& space, std::uint64_t seed);
+};
+
+[[nodiscard]] const std::vector<StrategyKind>& strategy_kinds();
+// Throws for an unknown name.
+[[nodiscard]] const StrategyKind& strategy_named(const std::string& name);
+
+}  // namespace trimtab::core

@@ -1,0 +1,107 @@
+#include "store/database.hpp"
+
+#include <sqlite3.h>
+
+#include "base/text.hpp"
+#include "store/records.hpp"
+
+namespace trimtab::core {
+namespace {
+
+constexpr int application_id = 0x5472696d;  // "Trim"
+
+constexpr const char* schema = R"(
+CREATE TABLE setups (
+  id INTEGER PRIMARY KEY,
+  context TEXT NOT NULL,
+  ingredients TEXT NOT NULL);
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY,
+  setup INTEGER NOT NULL REFERENCES setups,
+  started TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
+  token TEXT NOT NULL,
+  description TEXT NOT NULL,
+  confirmation_terms TEXT NOT NULL,
+  passed_over TEXT NOT NULL);
+CREATE TABLE trials (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs,
+  record TEXT NOT NULL);
+CREATE TABLE confirmations (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs,
+  last_trial INTEGER NOT NULL,
+  trial_count INTEGER NOT NULL,
+  record TEXT NOT NULL);
+)";
+
+[[noreturn]] void throw_not_ours(const Path& file) {
+  throw InputError({file}, "this file is not a Trimtab store",
+                   "name a .trimtab file; this one has not been changed");
+}
+
+[[noreturn]] void throw_damaged(const Path& file, std::string_view detail) {
+  throw InputError({file}, format("the store is damaged: {}", detail),
+                   "restore it from a copy, or name a new one with --store");
+}
+
+}  // namespace
+
+SQLite::Database open_database(const Path& file) {
+  constexpr int patience_ms = 60000;
+  std::error_code ignored;
+  // SQLite takes a file of one byte for an empty database, and would write over it.
+  if (!is_regular_file(file, ignored) || file_size(file, ignored) == 1) throw_not_ours(file);
+  // A name such as ":memory:" must mean the file.
+  SQLite::Database database(absolute(file).string(), SQLite::OPEN_READWRITE, patience_ms);
+  if (!has_tables(database)) return database;
+  if (database.execAndGet("PRAGMA application_id").getInt() != application_id) throw_not_ours(file);
+  if (const int version = database.execAndGet("PRAGMA user_version").getInt();
+      version > store_format) {
+    throw InputError(
+        {file},
+        format("this store has format {}, from a newer Trimtab; this one reads up to {}", version,
+               store_format),
+        "upgrade Trimtab, or name another store with --store");
+  }
+  return database;
+}
+
+bool has_tables(SQLite::Database& database) {
+  return database.execAndGet("PRAGMA page_count").getInt() > 0;
+}
+
+void create_tables(SQLite::Database& database) {
+  database.exec(format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", application_id,
+                       store_format, schema));
+}
+
+void explain_store_failure(const Path& file) {
+  try {
+    throw;
+  } catch (const BadRecord& error) {
+    throw_damaged(file, error.what());
+  } catch (const SQLite::Exception& error) {
+    switch (error.getErrorCode() & 0xff) {
+      case SQLITE_NOTADB:
+        throw_not_ours(file);
+      case SQLITE_FULL:
+      case SQLITE_IOERR:
+        throw_cannot_write(file, error.what());
+      case SQLITE_CORRUPT:
+      case SQLITE_ERROR:
+        throw_damaged(file, error.what());
+      default:
+        throw InputError({file}, format("cannot use the store: {}", error.what()),
+                         "see that you may write to it and to its folder");
+    }
+  }
+}
+
+void throw_cannot_write(const Path& file, const std::string& reason) {
+  throw InputError(
+      {file}, "cannot write to the store: " + reason,
+      "free some disk space, and run the same command to resume; the trials so far are safe");
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,84 @@
+#include "store/history.hpp"
+
+#include <algorithm>
+
+namespace trimtab::core {
+
+History::History(SQLite::Database& database, std::int64_t setup, const Description& description,
+                 const std::vector<TrialRow>& pending)
+    : database_(database), setup_(setup), records_(description) {
+  std::unordered_map<Point, std::size_t, PointHash> positions;
+  std::int64_t last = 0;
+  const auto add = [&](std::int64_t id, std::string_view record) {
+    last = id;
+    auto trial = records_.read(record);
+    if (!trial) return;
+    // A failure at a check size counts only while the problem asks for that size.
+    if (!trial->check_size.empty() &&
+        std::ranges::count(description.check_sizes, trial->check_size) == 0)
+      return;
+    const std::size_t position = positions.try_emplace(trial->point, trials_.size()).first->second;
+    trials_.resize(positions.size());
+    ids_.resize(positions.size());
+    trials_[position] = std::move(*trial);
+    ids_[position] = id;
+  };
+  SQLite::Statement rows(database,
+                         "SELECT id, record FROM trials WHERE run IN (SELECT id FROM runs WHERE "
+                         "setup = ?) ORDER BY id");
+  rows.bind(1, setup);
+  while (rows.executeStep()) add(rows.getColumn(0).getInt64(), rows.getColumn(1).getText());
+  for (const TrialRow& row : pending) {
+    if (row.id > last) add(row.id, row.record);
+  }
+}
+
+std::vector<std::int64_t> History::drop_if(
+    const std::function<bool(std::int64_t, const Trial&)>& condition) {
+  std::vector<std::int64_t> dropped;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < trials_.size(); ++i) {
+    if (condition(ids_[i], trials_[i])) {
+      dropped.push_back(ids_[i]);
+    } else {
+      std::swap(trials_[kept], trials_[i]);
+      ids_[kept++] = ids_[i];
+    }
+  }
+  trials_.resize(kept);
+  ids_.resize(kept);
+  std::ranges::sort(dropped);
+  return dropped;
+}
+
+std::int64_t History::last_id() const { return ids_.empty() ? 0 : std::ranges::max(ids_); }
+
+void History::move_into(Tuning& tuning, const std::string& confirmation_terms) && {
+  SQLite::Statement confirmation(database_, R"(
+      SELECT record FROM confirmations JOIN runs ON runs.id = run
+      WHERE setup = ? AND confirmation_terms = ? AND last_trial = ? AND trial_count = ?
+      ORDER BY confirmations.id DESC)");
+  SQLite::bind(confirmation, setup_, confirmation_terms, last_id(),
+               static_cast<std::int64_t>(size()));
+  if (confirmation.executeStep()) {
+    records_.read_confirmation(confirmation.getColumn(0).getString(), trials_, tuning.notes);
+  }
+  tuning.trials = std::move(trials_);
+}
+
+Unsaved find_unsaved(SQLite::Database& database, std::string_view pending_lines) {
+  SQLite::Statement run(database, "SELECT id, token FROM runs ORDER BY id DESC");
+  if (!run.executeStep()) return {};
+  return {run.getColumn(0).getInt64(),
+          PendingFile::parse(pending_lines, run.getColumn(1).getString())};
+}
+
+std::size_t count_trials(SQLite::Database& database, std::int64_t setup) {
+  SQLite::Statement count(
+      database, "SELECT count(*) FROM trials WHERE run IN (SELECT id FROM runs WHERE setup = ?)");
+  count.bind(1, setup);
+  count.executeStep();
+  return count.getColumn(0).getInt64();
+}
+
+}  // namespace trimtab::core

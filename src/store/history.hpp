@@ -1,0 +1,43 @@
+#pragma once
+
+#include "store/database.hpp"
+#include "store/pending.hpp"
+#include "store/records.hpp"
+
+namespace trimtab::core {
+
+// A setup's trials as one description sees them: the latest of each of its configurations.
+class History {
+ public:
+  // `pending` are rows of this setup that may not be in the database yet.
+  History(SQLite::Database& database, std::int64_t setup, const Description& description,
+          const std::vector<TrialRow>& pending);
+
+  // Drops the trials for which `condition` holds, and gives their ids.
+  std::vector<std::int64_t> drop_if(
+      const std::function<bool(std::int64_t, const Trial&)>& condition);
+
+  [[nodiscard]] std::int64_t last_id() const;
+  [[nodiscard]] std::size_t size() const { return trials_.size(); }
+
+  // Gives `tuning` the trials, with the last confirmation that was of just these, on these terms.
+  void move_into(Tuning& tuning, const std::string& confirmation_terms) &&;
+
+ private:
+  SQLite::Database& database_;
+  std::int64_t setup_;
+  TrialRecords records_;
+  std::vector<Trial> trials_;
+  std::vector<std::int64_t> ids_;
+};
+
+// The last run's lines in `pending_lines`, and that run's id; 0 if there has been no run.
+struct Unsaved {
+  std::int64_t run = 0;
+  std::vector<TrialRow> rows;
+};
+[[nodiscard]] Unsaved find_unsaved(SQLite::Database& database, std::string_view pending_lines);
+
+[[nodiscard]] std::size_t count_trials(SQLite::Database& database, std::int64_t setup);
+
+}  // namespace trimtab::core

@@ -1,0 +1,189 @@
+#include "store/store.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <random>
+
+#include "base/text.hpp"
+#include "store/history.hpp"
+
+namespace trimtab::core {
+namespace {
+
+constexpr Seconds sync_interval{1};
+
+// Locks the first byte. SQLite locks others, and this kind of lock is released by kill -9.
+Descriptor claim(const Path& file) {
+  Descriptor descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!descriptor) {
+    throw InputError({file}, "cannot open the store: " + errno_text(),
+                     "name a file in a folder that you can write to, with --store");
+  }
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  lock.l_len = 1;
+  if (fcntl(descriptor.get(), F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
+    throw InputError({file}, "another run is writing to this store",
+                     "wait for it to end, or name another store with --store");
+  }
+  return descriptor;
+}
+
+std::string new_token() {
+  std::random_device entropy;
+  return format("{:08x}{:08x}", entropy(), entropy());
+}
+
+std::vector<std::string> differing_names(const std::map<std::string, std::string>& old,
+                                         const std::map<std::string, std::string>& now) {
+  std::map<std::string, std::string> all = now;
+  all.insert(old.begin(), old.end());
+  std::vector<std::string> names;
+  for (const auto& [name, ignored] : all) {
+    if (!old.contains(name) || !now.contains(name) || old.at(name) != now.at(name))
+      names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+struct Store::State {
+  explicit State(const Path& path) : file(path), lock(claim(path)), database(open_database(path)) {}
+
+  void insert(std::int64_t run_id, const std::vector<TrialRow>& rows) {
+    SQLite::Statement statement(database, "INSERT OR IGNORE INTO trials VALUES (?, ?, ?)");
+    for (const TrialRow& row : rows) {
+      SQLite::bind(statement, row.id, run_id, row.record);
+      statement.exec();
+      statement.reset();
+    }
+  }
+
+  // Runs `more` in the same transaction.
+  void save(const std::function<void()>& more) {
+    SQLite::Transaction transaction(database);
+    insert(run, pending->rows());
+    if (more) more();
+    transaction.commit();
+    pending->clear();
+    saved_at = Clock::now();
+  }
+
+  std::int64_t find_or_add_setup(const std::string& context, const std::string& ingredients) {
+    SQLite::Statement known(database,
+                            "SELECT id FROM setups WHERE context = ? AND ingredients = ?");
+    SQLite::bind(known, context, ingredients);
+    if (known.executeStep()) return known.getColumn(0).getInt64();
+    SQLite::Statement added(database, "INSERT INTO setups (context, ingredients) VALUES (?, ?)");
+    SQLite::bind(added, context, ingredients);
+    added.exec();
+    return database.getLastInsertRowid();
+  }
+
+  Change change_since_last_run(const std::string& context, const Setup& setup) {
+    SQLite::Statement last(database, R"(
+        SELECT setup, ingredients FROM runs JOIN setups ON setups.id = setup
+        WHERE context = ? ORDER BY runs.id DESC)");
+    last.bind(1, context);
+    if (!last.executeStep()) return {};
+    return {differing_names(read_ingredients(last.getColumn(1).getString()), setup.ingredients),
+            count_trials(database, last.getColumn(0).getInt64())};
+  }
+
+  Path file;
+  Descriptor lock;  // before the database, since closing it first would drop SQLite's locks too
+  SQLite::Database database;
+  std::optional<TrialRecords> records;
+  std::optional<PendingFile> pending;
+  std::int64_t run = 0;
+  std::int64_t next_id = 0;
+  std::int64_t last_in_use = 0;  // the highest id among this run's trials, reused ones too
+  Clock::time_point saved_at = Clock::now();
+};
+
+void Store::check(const Path& file) try {
+  std::error_code ignored;
+  if (exists(file, ignored)) (void)open_database(file);
+} catch (...) {
+  explain_store_failure(file);
+}
+
+Store::Store(const Path& file) try : state_(std::make_unique<State>(file)) {
+} catch (...) {
+  explain_store_failure(file);
+}
+
+Store::~Store() {
+  try {
+    flush();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the pending file keeps them
+  }
+  if (state_->pending) state_->pending->discard();
+}
+
+Store::Change Store::begin(Tuning& tuning, const Setup& setup) try {
+  State& state = *state_;
+  SQLite::Database& database = state.database;
+  const bool is_new = !has_tables(database);
+  SQLite::Transaction transaction(database);
+  if (is_new) create_tables(database);
+  const Unsaved unsaved =
+      find_unsaved(database, try_read_file(PendingFile::path_for(state.file)).value_or(""));
+  state.insert(unsaved.run, unsaved.rows);
+
+  const std::string context = write_context(tuning.context);
+  Change change = state.change_since_last_run(context, setup);
+  const std::int64_t setup_id =
+      state.find_or_add_setup(context, write_ingredients(setup.ingredients));
+  History history(database, setup_id, tuning.description, {});
+  const auto passed_over =
+      history.drop_if([&](std::int64_t, const Trial& trial) { return !setup.is_reusable(trial); });
+  state.last_in_use = history.last_id();
+  std::move(history).move_into(tuning, setup.confirmation_terms);
+
+  const std::string token = new_token();
+  SQLite::Statement run(database, R"(
+      INSERT INTO runs (setup, token, description, confirmation_terms, passed_over)
+      VALUES (?, ?, ?, ?, ?))");
+  SQLite::bind(run, setup_id, token, write_description(tuning.description),
+               setup.confirmation_terms, write_ids(passed_over));
+  run.exec();
+  state.run = database.getLastInsertRowid();
+  state.next_id = database.execAndGet("SELECT coalesce(max(id), 0) + 1 FROM trials").getInt64();
+  transaction.commit();
+  state.records.emplace(tuning.description);
+  state.pending.emplace(state.file, token);
+  return change;
+} catch (...) {
+  explain_store_failure(state_->file);
+}
+
+void Store::add(const Trial& trial) {
+  State& state = *state_;
+  state.pending->append({state.next_id, state.records->write(trial)});
+  state.last_in_use = state.next_id++;
+  if (Clock::now() - state.saved_at >= sync_interval) flush();
+}
+
+void Store::confirm(const Tuning& tuning) try {
+  State& state = *state_;
+  state.save([&] {
+    SQLite::Statement row(state.database, R"(
+        INSERT INTO confirmations (run, last_trial, trial_count, record) VALUES (?, ?, ?, ?))");
+    SQLite::bind(row, state.run, state.last_in_use, static_cast<std::int64_t>(tuning.trials.size()),
+                 state.records->write_confirmation(tuning));
+    row.exec();
+  });
+} catch (...) {
+  explain_store_failure(state_->file);
+}
+
+void Store::flush() try {
+  if (state_->pending && !state_->pending->rows().empty()) state_->save({});
+} catch (...) {
+  explain_store_failure(state_->file);
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,78 @@
+#include "study/describe.hpp"
+
+#include <algorithm>
+
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+#include "os/machine.hpp"
+#include "results/figures.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::string reference_kind(const Problem& problem) {
+  const auto* target = std::get_if<KernelTarget>(&problem.target);
+  if (target == nullptr) return "none";
+  const bool has_outputs = std::ranges::any_of(target->arguments, is_checked_output);
+  return std::visit(
+      Overloaded{[&](const DefaultOutput&) { return has_outputs ? "default" : "none"; },
+                 [](const ReferenceKernel&) { return "kernel"; },
+                 [](const Verifier&) { return "verifier"; },
+                 [](const ExpectedFiles&) { return "file"; }},
+      target->reference);
+}
+
+std::vector<std::string> options_to_repeat(const ExecutorOptions& options) {
+  std::vector<std::string> words;
+  const auto add_time = [&](const char* flag, Seconds time) {
+    words.insert(words.end(), {flag, format("{}s", time.count())});
+  };
+  if (!options.device.empty()) words.insert(words.end(), {"--device", options.device});
+  if (options.timeout != ExecutorOptions().timeout) add_time("--timeout", options.timeout);
+  if (options.compile_timeout) add_time("--compile-timeout", *options.compile_timeout);
+  return words;
+}
+
+}  // namespace
+
+std::vector<Objective> objectives_for(const Problem& problem, const std::string& text) {
+  const auto* function = std::get_if<FunctionTarget>(&problem.target);
+  if (text.empty())
+    return {
+        {function != nullptr && !function->measures.empty() ? function->measures.front() : "time"}};
+  const auto known = figure_names({.measures = measure_names(problem), .metrics = problem.metrics});
+  return parse_objectives(text, known, {"--objective"});
+}
+
+Tuning describe(const Executor& executor, const ExecutorOptions& options,
+                std::vector<Objective> objectives) {
+  const Instance& instance = executor.instance();
+  const Problem& problem = instance.problem();
+  Description description{.name = problem.name,
+                          .parameters = instance.space().parameters(),
+                          .measures = measure_names(problem),
+                          .metrics = problem.metrics,
+                          .objectives = std::move(objectives),
+                          .default_point = instance.default_point(),
+                          .reference = reference_kind(problem),
+                          .limits = named_limits(instance.limits()),
+                          .machine = {{"host", host_name()},
+                                      {"system", system_name()},
+                                      {"processor", processor_name()},
+                                      {"trimtab", TRIMTAB_VERSION}},
+                          .overrides = without_places(options.overrides),
+                          .options = options_to_repeat(options)};
+  if (std::holds_alternative<KernelTarget>(problem.target)) description.file = problem.file;
+  for (const Settings& size : problem.check_sizes)
+    description.check_sizes.push_back(without_places(size));
+  std::ranges::move(executor.tools(), std::back_inserter(description.machine));
+  return {std::move(description), {executor.device().name, instance.constants()}};
+}
+
+NamedValues without_places(const Settings& settings) {
+  NamedValues values;
+  for (const Setting& setting : settings) values.push_back({setting.name, setting.value});
+  return values;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,60 @@
+#include "study/resume.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// What decides who the finalists are and how they are timed, apart from the trials themselves.
+std::string confirmation_terms(const Description& description, const TuneOptions& options) {
+  std::vector<std::string> parts = {
+      to_text(description.objectives.front()), std::to_string(options.samples.value_or(0)),
+      to_text(configuration_at(description.parameters, *description.default_point))};
+  if (std::ranges::count(description.measures, description.objectives.front().name) == 0) {
+    for (const Metric& metric : description.metrics)
+      parts.push_back(metric.name + "=" + metric.formula.text());
+  }
+  for (const NamedValues& size : description.check_sizes) parts.push_back(to_text(size));
+  return digest_parts(parts);
+}
+
+bool is_reusable(const Trial& trial, const Space& space, const TuneOptions& options) {
+  if (!space.contains(trial.point)) return false;
+  if (trial.ok()) return trial.samples.size() >= options.samples.value_or(1);
+  const Seconds limit_now = trial.outcome() == Outcome::compile_failed
+                                ? options.executor.compile_limit()
+                                : options.executor.timeout;
+  const bool has_more_time = trial.failure->limit > Seconds(0) && limit_now > trial.failure->limit;
+  return !options.retry && !has_more_time;
+}
+
+}  // namespace
+
+void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOptions& options,
+            Listener& listener) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> names;
+  for (const Parameter& parameter : tuning.description.parameters) names.push_back(parameter.name);
+  std::ranges::sort(names);
+  Ingredients ingredients = executor.ingredients();
+  ingredients["the list of parameters"] = join(names, ",");
+
+  auto [changed, trials] =
+      store.begin(tuning, {std::move(ingredients), confirmation_terms(tuning.description, options),
+                           [&](const Trial& trial) {
+                             return is_reusable(trial, executor.instance().space(), options);
+                           }});
+  if (changed.empty() || trials == 0) return;
+  if (changed.size() > most_named) {
+    changed[most_named - 1] = format("and {} more", changed.size() - most_named + 1);
+    changed.resize(most_named);
+  }
+  listener.on_note(format("changed since the last run: {}; {} from before {} kept, but not reused",
+                          join(changed, ", "), count_of(trials, "trial"),
+                          trials == 1 ? "is" : "are"));
+}
+
+}  // namespace trimtab::core

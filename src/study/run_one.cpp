@@ -1,0 +1,22 @@
+#include "study/run_one.hpp"
+
+#include "study/describe.hpp"
+
+namespace trimtab::core {
+
+Tuning run_one(Problem problem, const Settings& settings, const ExecutorOptions& options,
+               std::optional<std::uint32_t> samples, const StopFlag& stop) {
+  auto objectives = objectives_for(problem, "");
+  const auto executor = open_executor(std::move(problem), options, stop);
+  const Point point = executor->instance().point_for(settings);
+  Tuning tuning = describe(*executor, options, std::move(objectives));
+  const SamplingRule rule{
+      .kind = samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
+      .count = samples.value_or(0)};
+  executor->submit(point);  // so that it is built beside the reference
+  (void)executor->take_ready(Clock::time_point::max());
+  tuning.trials.push_back(executor->measure(point, rule, {}));
+  return tuning;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,162 @@
+#include "study/tune.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "formats/summary_json.hpp"
+#include "search/search.hpp"
+#include "study/confirm.hpp"
+#include "study/describe.hpp"
+#include "study/resume.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// Confirming takes about a fifth of the time that searching did, and may always take this long.
+constexpr Seconds least_time_to_confirm{2};
+
+std::string plan_text(const SearchPlan& plan, const Space& space, const Tuning& tuning) {
+  const std::string size = space.size()
+                               ? count_of(*space.size(), "configuration")
+                               : format("about {:.2g} configurations", space.estimated_size());
+  std::string extent =
+      plan.trials && plan.trials != space.size() ? format("{} of {}", *plan.trials, size) : size;
+  if (plan.time) extent += " for " + duration_text(*plan.time);
+  return format("tuning {} on {}: {} search over {}", tuning.description.name,
+                tuning.context.device, plan.strategy->name, extent);
+}
+
+class Run {
+ public:
+  Run(Executor& executor, Ledger& ledger, const TuneOptions& options, Listener& listener)
+      : executor_(executor),
+        ledger_(ledger),
+        options_(options),
+        listener_(listener),
+        plan_(plan_search(executor.instance().space(), options.strategy, options.budget)),
+        search_(executor.instance().space(), plan_, options.seed,
+                executor.instance().default_point()),
+        progress_{.reused = ledger.tuning().trials.size(),
+                  .total = plan_.trials,
+                  .started = Clock::now()} {
+    if (plan_.time) progress_.deadline = after(*plan_.time);
+    listener.on_note(plan_text(plan_, executor.instance().space(), ledger.tuning()));
+    if (progress_.reused > 0)
+      listener.on_note(format("reusing {} from the store", count_of(progress_.reused, "trial")));
+    for (const Trial& trial : ledger.tuning().trials) observe(trial);
+    listener.on_progress(progress_);
+  }
+
+  void search() {
+    for (;;) {
+      // However short the time, a run measures something.
+      const auto deadline =
+          progress_.done > 0 && progress_.deadline ? *progress_.deadline : Clock::time_point::max();
+      if (Clock::now() >= deadline) break;
+      for (std::size_t vacant = executor_.vacancies(); vacant > 0; --vacant) {
+        auto point = search_.propose();
+        if (!point) break;
+        executor_.submit(std::move(*point));
+      }
+      const auto point = executor_.take_ready(deadline);
+      if (!point) break;
+      measure(*point);
+    }
+    executor_.cancel();
+    // A smaller budget than the store holds, or a time that ran out, may have left it out.
+    const Point& default_point = executor_.instance().default_point();
+    if (ledger_.find(default_point) == nullptr) measure(default_point);
+  }
+
+  void confirm() {
+    if (ledger_.is_confirmed()) return;
+    progress_.phase = Progress::Phase::confirming;
+    listener_.on_progress(progress_);
+    const Seconds searched = Clock::now() - progress_.started;
+    confirm_finalists(
+        executor_, ledger_,
+        {options_.samples, std::max(least_time_to_confirm, searched / 5), options_.seed});
+  }
+
+ private:
+  void measure(const Point& point) {
+    const SamplingRule rule{
+        .kind = options_.samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
+        .count = options_.samples.value_or(0),
+        .best_cost = best_cost_,
+        .cost = [&](const Sample& sample) { return ledger_.figures().cost(point, sample); }};
+    observe(ledger_.record(executor_.measure(point, rule, {})));
+    listener_.on_progress(progress_);
+  }
+
+  void observe(const Trial& trial) {
+    const auto cost = ledger_.figures().cost(trial);
+    search_.observe(trial.point, cost);
+    ++progress_.done;
+    if (!trial.ok()) ++progress_.failed;
+    if (!cost || (best_cost_ && *cost >= *best_cost_)) return;
+    best_cost_ = cost;
+    const Description& description = ledger_.tuning().description;
+    const Objective& objective = description.objectives.front();
+    progress_.best = format("{}{} at {}", objective.name == "time" ? "" : objective.name + " ",
+                            figure_text(objective.name, objective.maximise ? -*cost : *cost),
+                            to_text(configuration_of(description, trial)));
+  }
+
+  Executor& executor_;
+  Ledger& ledger_;
+  const TuneOptions& options_;
+  Listener& listener_;
+  SearchPlan plan_;
+  Search search_;
+  Progress progress_;
+  std::optional<double> best_cost_;
+};
+
+}  // namespace
+
+Tuned tune(Problem problem, const TuneOptions& options, const StopFlag& stop, Listener& listener) {
+  (void)objectives_for(problem, options.objectives);
+  if (!options.store.empty()) Store::check(options.store);
+  try {
+    return tune(*open_executor(std::move(problem), options.executor, stop), options, listener);
+  } catch (const Stopped&) {
+    return {.interrupted = true};
+  }
+}
+
+Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
+  Tuned tuned;
+  Tuning& tuning = tuned.results.tunings.emplace_back(
+      describe(executor, options.executor,
+               objectives_for(executor.instance().problem(), options.objectives)));
+  std::optional<Store> store;
+  if (!options.store.empty())
+    resume(store.emplace(options.store), tuning, executor, options, listener);
+  tuned.reused = tuning.trials.size();
+
+  Ledger ledger(tuning, store ? &*store : nullptr);
+  try {
+    Run run(executor, ledger, options, listener);
+    run.search();
+    run.confirm();
+  } catch (const Stopped&) {
+    tuned.interrupted = true;
+  }
+  if (store) store->flush();
+  tuned.measured = tuning.trials.size() - tuned.reused;
+  return tuned;
+}
+
+std::string tuned_json(const Tuned& tuned) {
+  JsonWriter json;
+  json.object([&] {
+    write_summary_fields(json, tuned.results);
+    json.count("measured", tuned.measured);
+    json.count("reused", tuned.reused);
+    json.field("interrupted", tuned.interrupted);
+  });
+  return json.take();
+}
+
+}  // namespace trimtab::core

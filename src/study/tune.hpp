@@ -1,0 +1,40 @@
+#pragma once
+
+#include "executor/executor.hpp"
+#include "results/results.hpp"
+#include "search/budget.hpp"
+#include "study/progress.hpp"
+
+namespace trimtab::core {
+
+inline constexpr std::int64_t most_samples = 1'000'000;
+inline constexpr std::int64_t most_jobs = 256;  // each holds a few file descriptors
+
+struct TuneOptions {
+  ExecutorOptions executor;
+  Path store;                              // empty for none
+  const StrategyKind* strategy = nullptr;  // null for the default
+  Budget budget;
+  std::string objectives;
+  std::uint64_t seed = 0;
+  std::optional<std::uint32_t> samples;
+  bool retry = false;  // measure stored failures again
+};
+
+struct Tuned {
+  Results results;
+  std::size_t measured = 0;  // configurations that this call ran
+  std::size_t reused = 0;    // and that it took from the store
+  bool interrupted = false;
+};
+
+// Searches, then confirms the finalists. Once `stop` is raised it returns what it has.
+[[nodiscard]] Tuned tune(Problem problem, const TuneOptions& options, const StopFlag& stop,
+                         Listener& listener);
+// The same, on an executor that is already open.
+[[nodiscard]] Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener);
+
+// The summary, with the counts above.
+[[nodiscard]] std::string tuned_json(const Tuned& tuned);
+
+}  // namespace trimtab::core
