@@ -15,3 +15,24 @@ trimtab_module(formats trimtab_results)
 trimtab_module(store trimtab_results ${SQLITECPP_LIBRARY} SQLite::SQLite3)
 trimtab_module(study trimtab_executor trimtab_search trimtab_formats trimtab_store)
 trimtab_module(api trimtab_study)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(trimtab ${cli_sources})
+target_link_libraries(trimtab PRIVATE trimtab_study)
+add_executable(trimtab-worker worker/main.cpp)
+target_link_libraries(trimtab-worker PRIVATE trimtab_executor)
+add_dependencies(trimtab trimtab-worker)
+
+# What a user's program links. It sees only the public headers, and none of our warning flags.
+add_library(trimtab_library INTERFACE)
+add_library(trimtab::trimtab ALIAS trimtab_library)
+target_include_directories(trimtab_library INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(trimtab_library INTERFACE cxx_std_20)
+target_link_libraries(trimtab_library INTERFACE $<LINK_ONLY:trimtab_api>)
+add_dependencies(trimtab_library trimtab-worker)
+
+set_source_files_properties(cli/main.cpp study/describe.cpp PROPERTIES
+  COMPILE_DEFINITIONS TRIMTAB_VERSION="${PROJECT_VERSION}")
+# Where a program that uses the library finds the worker, if there is none beside it.
+set_source_files_properties(executor/worker_process.cpp PROPERTIES
+  COMPILE_DEFINITIONS TRIMTAB_BUILT_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trimtab-worker")

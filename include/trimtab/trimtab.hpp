@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "trimtab/problem.hpp"
+#include "trimtab/results.hpp"
+
+namespace trimtab {
+
+/// Each field is the option of the same name in `trimtab tune`, and has its default when empty,
+/// but for `store`: without one, nothing is written. `run` reads only the last four.
+struct Options {
+  std::filesystem::path store{};
+  std::string strategy{};
+  std::string budget{};  ///< "100", "5%" or "10min"
+  std::string objective{};
+  std::uint64_t seed = 0;
+  std::optional<int> jobs{};
+  std::optional<int> samples{};
+  std::optional<std::chrono::duration<double>> timeout{};
+  std::string device{};
+  std::stop_token stop{};  ///< once a stop is requested, `tune` returns what it has; `run` throws
+};
+
+/// These throw Error for bad input, or when something that they need is missing.
+[[nodiscard]] Results tune(const Problem& problem, const Options& options = {});
+/// Parameters that are left out are as in the default configuration.
+[[nodiscard]] Trial run(const Problem& problem, const Configuration& configuration,
+                        const Options& options = {});
+
+struct Device {
+  std::string id;  ///< for Options::device
+  std::string name;
+};
+
+[[nodiscard]] std::vector<Device> devices();
+
+}  // namespace trimtab

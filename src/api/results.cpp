@@ -1,0 +1,72 @@
+#include "api/internals.hpp"
+#include "formats/summary_text.hpp"
+#include "results/verdict.hpp"
+#include "store/store.hpp"
+
+namespace trimtab {
+namespace {
+
+Context wrap_context(const core::Context& context) {
+  return {context.device, Internals::wrap(context.constants)};
+}
+
+}  // namespace
+
+Results Internals::wrap(core::Tuned tuned) {
+  Results results;
+  results.state_ = std::make_shared<Results::State>(Results::State{std::move(tuned)});
+  return results;
+}
+
+Trial Internals::wrap(const core::Tuning& tuning, const core::Trial& trial) {
+  Trial wrapped{.configuration = wrap(configuration_of(tuning.description, trial)),
+                .context = wrap_context(tuning.context),
+                .outcome = trial.outcome(),
+                .samples = trial.samples.size(),
+                .message = trial.failure ? trial.failure->message : ""};
+  for (const auto& [name, estimate] : core::Figures(tuning.description, tuning.context).of(trial)) {
+    wrapped.values[name] = estimate.value;
+    if (estimate.interval)
+      wrapped.intervals[name] = {estimate.interval->low, estimate.interval->high};
+  }
+  return wrapped;
+}
+
+Results Results::load(const std::filesystem::path& file) {
+  return Internals::wrap(core::Tuned{core::read_store(file)});
+}
+
+std::vector<Trial> Results::trials() const {
+  std::vector<Trial> trials;
+  for (const core::Tuning& tuning : state_->tuned.results.tunings) {
+    for (const core::Trial& trial : tuning.trials) trials.push_back(Internals::wrap(tuning, trial));
+  }
+  return trials;
+}
+
+std::vector<Winner> Results::winners() const {
+  std::vector<Winner> winners;
+  for (const core::Tuning& tuning : state_->tuned.results.tunings) {
+    const core::Verdict verdict = judge(tuning);
+    Winner& winner = winners.emplace_back(
+        Winner{.context = wrap_context(tuning.context), .notes = verdict.notes});
+    if (verdict.best != nullptr) winner.best = Internals::wrap(tuning, *verdict.best);
+    for (const core::Trial* tie : verdict.ties)
+      winner.ties.push_back(Internals::wrap(tuning, *tie));
+    if (verdict.speedup) winner.speedup = verdict.speedup->value;
+  }
+  return winners;
+}
+
+std::optional<Trial> Results::best() const {
+  auto all = winners();
+  return all.empty() ? std::nullopt : std::move(all.front().best);
+}
+
+std::size_t Results::measured() const { return state_->tuned.measured; }
+std::size_t Results::reused() const { return state_->tuned.reused; }
+bool Results::interrupted() const { return state_->tuned.interrupted; }
+std::string Results::summary() const { return summary_text(state_->tuned.results, {}); }
+std::string Results::json() const { return tuned_json(state_->tuned); }
+
+}  // namespace trimtab

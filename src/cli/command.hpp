@@ -1,0 +1,55 @@
+#pragma once
+
+// A subcommand is plain data, so that only main.cpp pays for the header of the option parser.
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trimtab::cli {
+
+enum class ExitStatus : int {  // NOLINT(performance-enum-size): main returns it
+  done = 0,
+  nothing_valid = 1,
+  bad_input = 2,
+  interrupted = 130,
+};
+
+struct Option {
+  enum class Kind : unsigned char { flag, single, repeated };
+
+  std::string name;  // "--budget", or "PROBLEM" for a word that stands alone
+  std::string value_name;
+  std::string help;
+  Kind kind = Kind::single;
+};
+
+// What was typed, by the option's name.
+struct Arguments {
+  std::map<std::string, std::vector<std::string>> words;
+
+  [[nodiscard]] bool has(const std::string& name) const { return !words.at(name).empty(); }
+  [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const {
+    return words.at(name);
+  }
+  [[nodiscard]] std::string get(const std::string& name) const {
+    return has(name) ? words.at(name).back() : "";
+  }
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Option> options;  // --json is added to these
+  std::function<ExitStatus(const Arguments&)> run;
+};
+
+[[nodiscard]] Command tune_command();
+[[nodiscard]] Command space_command();
+[[nodiscard]] Command show_command();
+[[nodiscard]] Command run_command();
+[[nodiscard]] Command devices_command();
+
+}  // namespace trimtab::cli

@@ -1,0 +1,75 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "study/survey.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+using core::format;
+
+bool is_host(const core::DeviceInfo& device) { return device.driver.empty(); }
+
+core::NamedValues limits_of(const core::DeviceInfo& device) {
+  core::NamedValues limits = named_limits(device.limits);
+  std::erase_if(limits, [&](const core::NamedValue& limit) {
+    return (limit.name == "cores") != is_host(device);
+  });
+  return limits;
+}
+
+std::string capabilities_text(std::string_view title,
+                              const std::vector<core::Capability>& capabilities) {
+  std::string text = format("\n{}\n", title);
+  for (const auto& [name, available, detail] : capabilities) {
+    text += format("  {:<8}{:<5}{}\n", name, available ? "yes" : "no", detail);
+  }
+  return text;
+}
+
+std::string survey_text(const core::Survey& survey) {
+  std::string text = "devices\n";
+  for (const core::DeviceInfo& device : survey.devices) {
+    const std::string kind =
+        is_host(device) ? "" : format(" ({}, {})", device.architecture, device.driver);
+    text += format("  {:<8}{}{}\n  {:<8}{}\n", device.id, device.name, kind, "",
+                   core::to_text(limits_of(device)));
+  }
+  return text + capabilities_text("languages", survey.languages) +
+         capabilities_text("meters", survey.meters);
+}
+
+void write_survey(core::JsonWriter& json, const core::Survey& survey) {
+  json.key("devices").array(survey.devices, [&](const core::DeviceInfo& device) {
+    json.object([&] {
+      json.field("id", device.id);
+      json.field("name", device.name);
+      json.key("limits").values(limits_of(device));
+    });
+  });
+  const auto write = [&](const core::Capability& capability) {
+    json.values({{"name", capability.name},
+                 {"available", capability.available},
+                 {"detail", capability.detail}});
+  };
+  json.key("languages").array(survey.languages, write);
+  json.key("meters").array(survey.meters, write);
+}
+
+ExitStatus run(const Arguments& arguments) {
+  const core::Survey survey = core::survey_machine(stop_on_signals());
+  if (arguments.has("--json")) {
+    print_json([&](core::JsonWriter& json) { json.object([&] { write_survey(json, survey); }); });
+  } else {
+    print(core::printable(survey_text(survey)));
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {"devices", "List what can run and be measured here, and why the rest cannot", {}, run};
+}
+
+}  // namespace trimtab::cli

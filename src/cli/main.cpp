@@ -1,0 +1,106 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "os/stop_flag.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+bool is_named(const Option& option) { return option.name.starts_with('-'); }
+
+void declare(CLI::App& parser, const Option& option) {
+  if (option.kind == Option::Kind::flag) {
+    parser.add_flag(option.name)->description(option.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* declared =
+      parser.add_option(option.name)->description(option.help)->type_name(option.value_name);
+  declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (is_named(option)) return;
+  if (option.kind == Option::Kind::single) {
+    declared->required();
+  } else {
+    declared->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+}
+
+[[noreturn]] void refuse_word(const std::string& word, const Command& command) {
+  std::vector<std::string> names;
+  for (const Option& option : command.options) {
+    if (is_named(option)) names.push_back(option.name);
+  }
+  const core::Location where{"trimtab " + command.name};
+  if (!word.starts_with('-')) {
+    throw core::InputError(where, core::format("'{}' was not expected", word),
+                           core::format("see trimtab {} --help", command.name));
+  }
+  const std::string name = word.substr(0, word.find('='));
+  throw core::InputError(where, core::format("unknown option '{}'", name),
+                         core::suggest(name, names));
+}
+
+ExitStatus dispatch(int count, char** words) {
+  std::vector<Command> commands = {tune_command(), show_command(), run_command(), space_command(),
+                                   devices_command()};
+  CLI::App parser("Finds the settings that make parallel code fastest.", "trimtab");
+  parser.set_version_flag("--version", "trimtab " TRIMTAB_VERSION);
+  parser.allow_extras()->require_subcommand(0, 1);
+  std::vector<std::string> names;
+  for (Command& command : commands) {
+    names.push_back(command.name);
+    command.options.push_back({"--json", "", "Print one JSON object", Option::Kind::flag});
+    CLI::App* own = parser.add_subcommand(command.name, command.help);
+    for (const Option& option : command.options) declare(*own, option);
+  }
+  try {
+    parser.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return ExitStatus{parser.exit(error)};
+    const auto chosen = parser.get_subcommands();
+    const std::string program =
+        chosen.empty() ? "trimtab" : "trimtab " + chosen.front()->get_name();
+    throw core::InputError({program}, error.what(), core::format("see {} --help", program));
+  }
+
+  for (const Command& command : commands) {
+    if (!parser.got_subcommand(command.name)) continue;
+    if (const auto extra = parser.remaining(true); !extra.empty())
+      refuse_word(extra.front(), command);
+    Arguments arguments;
+    for (const Option& option : command.options) {
+      arguments.words[option.name] =
+          parser.get_subcommand(command.name)->get_option(option.name)->results();
+    }
+    return command.run(arguments);
+  }
+  if (count == 1) {
+    print_error(parser.help());
+    return ExitStatus::bad_input;
+  }
+  throw core::InputError({"trimtab"}, core::format("unknown command '{}'", words[1]),
+                         core::suggest(words[1], names));
+}
+
+}  // namespace
+}  // namespace trimtab::cli
+
+int main(int count, char** words) {
+  using trimtab::cli::ExitStatus;
+  (void)std::signal(SIGXFSZ, SIG_IGN);  // a limit on files' size is then an error like a full disk
+  (void)std::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, no exit status would come
+  ExitStatus status = ExitStatus::bad_input;
+  try {
+    status = trimtab::cli::dispatch(count, words);
+  } catch (const trimtab::core::Stopped&) {
+    status = ExitStatus::interrupted;
+  } catch (const trimtab::Error& error) {
+    trimtab::cli::print_error(error.what());
+  } catch (const std::exception& error) {
+    trimtab::cli::print_error(std::string("error: ") + error.what());
+  }
+  return static_cast<int>(status);
+}

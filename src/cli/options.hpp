@@ -1,0 +1,25 @@
+#pragma once
+
+// The options that several commands share.
+
+#include "cli/command.hpp"
+#include "executor/executor.hpp"
+
+namespace trimtab::cli {
+
+// PROBLEM, --set and --device.
+[[nodiscard]] std::vector<Option> problem_options();
+// Those, with --samples, --timeout and --compile-timeout.
+[[nodiscard]] std::vector<Option> measuring_options();
+
+[[nodiscard]] core::ExecutorOptions read_problem_options(const Arguments& arguments);
+[[nodiscard]] core::ExecutorOptions read_measuring_options(const Arguments& arguments);
+[[nodiscard]] std::optional<std::uint32_t> read_samples(const Arguments& arguments);
+
+// Words of the form name=value. `place` is named in errors.
+[[nodiscard]] core::Settings read_settings(const std::vector<std::string>& words,
+                                           const std::string& place);
+[[nodiscard]] std::int64_t read_integer(const Arguments& arguments, const std::string& name,
+                                        std::int64_t least, std::int64_t most);
+
+}  // namespace trimtab::cli

@@ -1,0 +1,35 @@
+#include "cli/options.hpp"
+#include "cli/terminal.hpp"
+#include "formats/problem_file.hpp"
+#include "formats/summary_json.hpp"
+#include "formats/summary_text.hpp"
+#include "study/run_one.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments) {
+  core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
+  const core::Tuning tuning =
+      core::run_one(std::move(problem), read_settings(arguments.all("SETTINGS"), "trimtab run"),
+                    read_measuring_options(arguments), read_samples(arguments), stop_on_signals());
+  const core::Trial& trial = tuning.trials.front();
+  if (arguments.has("--json")) {
+    const core::Figures figures(tuning.description, tuning.context);
+    print_json([&](core::JsonWriter& json) { write_trial(json, tuning, figures, trial); });
+  } else {
+    print(core::trial_text(tuning, trial, {.colour = use_colour()}));
+  }
+  return trial.ok() ? ExitStatus::done : ExitStatus::nothing_valid;
+}
+
+}  // namespace
+
+Command run_command() {
+  std::vector<Option> options = measuring_options();
+  options.push_back({"SETTINGS", "NAME=VALUE", "Parameters; the others are as in the default",
+                     Option::Kind::repeated});
+  return {"run", "Build, check and time one configuration", options, run};
+}
+
+}  // namespace trimtab::cli

@@ -1,0 +1,85 @@
+#include "study/tune.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/text.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_display.hpp"
+#include "cli/terminal.hpp"
+#include "formats/problem_file.hpp"
+#include "formats/summary_text.hpp"
+#include "results/verdict.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+core::TuneOptions read_options(const Arguments& arguments, const core::Problem& problem) {
+  core::TuneOptions options{.executor = read_measuring_options(arguments),
+                            .store = arguments.get("--store"),
+                            .budget = core::parse_budget(arguments.get("--budget")),
+                            .objectives = core::join(arguments.all("--objective"), ","),
+                            .samples = read_samples(arguments),
+                            .retry = arguments.has("--retry")};
+  if (options.store.empty()) options.store = problem.name + ".trimtab";
+  if (arguments.has("--strategy"))
+    options.strategy = &core::strategy_named(arguments.get("--strategy"));
+  if (arguments.has("--seed")) {
+    options.seed = read_integer(arguments, "--seed", 0, std::numeric_limits<std::int64_t>::max());
+  }
+  if (arguments.has("--jobs"))
+    options.executor.jobs = read_integer(arguments, "--jobs", 1, core::most_jobs);
+  return options;
+}
+
+ExitStatus run(const Arguments& arguments) {
+  const auto started = core::Clock::now();
+  core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
+  const core::TuneOptions options = read_options(arguments, problem);
+  const core::Tuned tuned = [&] {
+    ProgressDisplay display;
+    return core::tune(std::move(problem), options, stop_on_signals(), display);
+  }();
+
+  print_error(core::format("{} {} and reused {} in {}; {}",
+                           tuned.interrupted ? "interrupted: measured" : "measured", tuned.measured,
+                           tuned.reused, core::duration_text(core::Clock::now() - started),
+                           tuned.interrupted ? "run the same command to resume"
+                                             : "the trials are in " + options.store.string()));
+  if (arguments.has("--json")) {
+    print(core::tuned_json(tuned) + "\n");
+  } else {
+    print(core::summary_text(tuned.results, {.colour = use_colour()}));
+  }
+  if (tuned.interrupted) return ExitStatus::interrupted;
+  const auto has_winner = [](const core::Tuning& tuning) { return judge(tuning).best != nullptr; };
+  return std::ranges::any_of(tuned.results.tunings, has_winner) ? ExitStatus::done
+                                                                : ExitStatus::nothing_valid;
+}
+
+std::string strategy_help() {
+  std::vector<std::string> names;
+  for (const core::StrategyKind& kind : core::strategy_kinds()) names.push_back(kind.name);
+  return core::join(names, ", ");
+}
+
+}  // namespace
+
+Command tune_command() {
+  std::vector<Option> options = measuring_options();
+  options.insert(
+      options.begin() + 1,
+      {{"--budget", "100|5%|10min",
+        core::format("Default: all of a space of up to {}, and {} trials of a larger one",
+                     core::largest_tried_whole, core::default_trials)},
+       {"--strategy", "S", strategy_help()},
+       {"--objective", "NAME", "What to minimise, or max:NAME; default: time",
+        Option::Kind::repeated},
+       {"--store", "FILE", "Where trials are kept; default: NAME.trimtab"},
+       {"--seed", "N", "For the search; default: 0"},
+       {"--jobs", "N", "Compilers at once; default: one for each core"},
+       {"--retry", "", "Measure again the configurations that failed", Option::Kind::flag}});
+  return {"tune", "Find the best configuration, or resume doing so", options, run};
+}
+
+}  // namespace trimtab::cli
