@@ -154,6 +154,10 @@ Datum apply_unary(Operator op, Datum operand) {
 Datum apply_general(Operator op, Datum left, Datum right, Workspace& workspace) {
   if (left.is_integer() && right.is_integer()) return apply_to_integers(op, left, right);
   if (left.is_number() && right.is_number() && op <= Operator::power) {
+    // fmod() takes a turn of its loop for each bit of the quotient.
+    const bool needs_fmod = op == Operator::floor_divide || op == Operator::modulo;
+    if (needs_fmod && std::abs(left.number()) > std::abs(right.number()) * 0x1p32)
+      workspace.spend(200);
     return make_real(apply_to_reals(op, left.number(), right.number()));
   }
   if (op == Operator::add && left.type == right.type && can_be_joined(left)) {

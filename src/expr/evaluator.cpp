@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "base/text.hpp"
 #include "expr/sequences.hpp"
@@ -113,11 +114,12 @@ Datum Evaluator::call(const Node& node) {
 Datum Evaluator::comprehension(const Node& node) {
   std::vector<Datum> items;
   run_loops(node.children[0], after_first(node), [&](Datum item) {
+    workspace_.spend(1);
     items.push_back(item);
     return true;
   });
   if (node.value.type == Type::set) return set_of(view_items(Type::list, items), workspace_);
-  return workspace_.copy_items(Type::list, items);
+  return workspace_.adopt_list(std::move(items));
 }
 
 bool Evaluator::run_loops(const Node& item, std::span<const Node> loops, const Consumer& consume) {

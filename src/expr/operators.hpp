@@ -44,7 +44,7 @@ enum class Operator : std::uint8_t {
 // A Fault where Python has no order. NaN is unordered.
 [[nodiscard]] std::partial_ordering order(Datum left, Datum right, Workspace& workspace);
 
-// `apply_general`, with the cases that fill constraints inline.
+// `apply_general`, with the cases that are most common inline.
 [[nodiscard, gnu::always_inline]] inline Datum apply(Operator op, Datum left, Datum right,
                                                      Workspace& workspace) {
   if (left.is_integer() && right.is_integer()) {
@@ -64,6 +64,10 @@ enum class Operator : std::uint8_t {
       if (op == Operator::modulo) return make_integer(dividend % divisor);
       if (op == Operator::floor_divide) return make_integer(dividend / divisor);
     }
+  } else if (left.is_number() && right.is_number()) {
+    if (op == Operator::multiply) return make_real(left.number() * right.number());
+    if (op == Operator::add) return make_real(left.number() + right.number());
+    if (op == Operator::divide && is_true(right)) return make_real(left.number() / right.number());
   }
   return apply_general(op, left, right, workspace);
 }

@@ -1,6 +1,7 @@
 #include "expr/workspace.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace trimtab::core::expr {
 
@@ -24,6 +25,11 @@ Datum Workspace::copy_items(Type type, std::span<const Datum> items) {
   const std::span<Datum> copy = new_items(items.size());
   std::ranges::copy(items, copy.begin());
   return view_items(type, copy);
+}
+
+Datum Workspace::adopt_list(std::vector<Datum> items) {
+  has_allocated_ = true;
+  return view_items(Type::list, lists_.emplace_back(std::move(items)));
 }
 
 Datum Workspace::copy_text(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "expr/datum.hpp"
 #include "expr/limits.hpp"
@@ -24,13 +25,17 @@ class Workspace {
   [[nodiscard]] std::span<Datum> new_items(std::uint64_t count);
   [[nodiscard]] std::span<char> new_bytes(std::uint64_t count);
   [[nodiscard]] Datum copy_items(Type type, std::span<const Datum> items);
+  // The caller has spent the steps for these.
+  [[nodiscard]] Datum adopt_list(std::vector<Datum> items);
   [[nodiscard]] Datum copy_text(std::string_view text);
   [[nodiscard]] Datum new_range(Range range);
 
   // Ends the life of every datum made here.
   void reset() {
     steps_ = 0;
-    if (has_allocated_) memory_.release();
+    if (!has_allocated_) return;
+    memory_.release();
+    lists_.clear();
     has_allocated_ = false;
   }
 
@@ -41,6 +46,7 @@ class Workspace {
 
   std::uint64_t steps_ = 0;
   bool has_allocated_ = false;
+  std::vector<std::vector<Datum>> lists_;
   std::pmr::monotonic_buffer_resource memory_{std::pmr::new_delete_resource()};
 };
 
