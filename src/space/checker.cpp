@@ -17,14 +17,28 @@ void Checker::set(const Point& point) {
   for (std::uint32_t i = 0; i < point_.size(); ++i) set(i, point[i]);
 }
 
-bool Checker::may_hold(const Test& test, std::span<const Outlook> parameters, std::size_t level) {
-  bounds_.resize(point_.size());
-  for (const Outlook& outlook : parameters) {
-    bounds_[outlook.parameter] =
-        outlook.level > level ? outlook.bounds : expr::bounds_of(arguments_[outlook.parameter]);
+std::optional<expr::Datum> Checker::value_of(const expr::Node& node) {
+  std::optional<expr::Datum> value;
+  try {
+    value = evaluator_.evaluate(node, arguments_);
+  } catch (const expr::Fault&) {
+    note_fault();
   }
-  work_ += 3 * test.node_count;
-  const expr::Bounds result = expr::bounds_of(*test.node, bounds_);
+  work_ += evaluator_.steps() + 1;
+  return value;
+}
+
+bool Checker::may_hold(const Outlook& outlook, std::size_t level, const expr::Bounds& bounds) {
+  bounds_.resize(point_.size());
+  for (const Outlook::Use& use : outlook.uses) {
+    if (use.level < level) {
+      bounds_[use.parameter] = bounds_of(use.parameter);
+    } else {
+      bounds_[use.parameter] = use.level == level ? bounds : use.bounds;
+    }
+  }
+  work_ += 3 * outlook.test->node_count;
+  const expr::Bounds result = expr::bounds_of(*outlook.test->node, bounds_);
   return !result || !result->is_always_false();
 }
 

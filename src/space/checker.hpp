@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <optional>
 #include <vector>
 
 #include "expr/evaluator.hpp"
@@ -17,11 +17,15 @@ using Work = std::uint64_t;
 // From best to worst. A fault is a test that could not be evaluated; it rules nothing out.
 enum class Verdict : std::uint8_t { holds, faults, fails };
 
-// What is known ahead about a parameter: its place in a search, and the range of its values.
+// What a search knows ahead about a test: where its parameters come, and the range of each.
 struct Outlook {
-  std::uint32_t parameter;
-  std::size_t level;
-  expr::Bounds bounds;
+  struct Use {
+    std::uint32_t parameter = 0;
+    std::size_t level = 0;
+    expr::Bounds bounds;
+  };
+  const Test* test = nullptr;
+  std::vector<Use> uses;  // by level
 };
 
 // A point that is being built or moved, and the means to test it. For one thread.
@@ -48,9 +52,15 @@ class Checker {
     work_ += evaluator_.steps() + 1;
     return verdict;
   }
-  // False only if the test fails whatever values the parameters beyond `level` take.
-  [[nodiscard]] bool may_hold(const Test& test, std::span<const Outlook> parameters,
-                              std::size_t level);
+  // Empty for a fault.
+  [[nodiscard]] std::optional<expr::Datum> value_of(const expr::Node& node);
+  [[nodiscard]] expr::Bounds bounds_of(std::uint32_t parameter) const {
+    return expr::bounds_of(arguments_[parameter]);
+  }
+  // False only if the test fails whenever the parameter at `level` is within `bounds`, whatever
+  // values those beyond it take.
+  [[nodiscard]] bool may_hold(const Outlook& outlook, std::size_t level,
+                              const expr::Bounds& bounds);
   // Throws the InputError of a test that faults.
   void raise_fault(const Test& test);
   // Applies every test. Throws if one faults and none fails.

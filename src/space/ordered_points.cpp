@@ -3,13 +3,17 @@
 namespace trimtab::core::space {
 namespace {
 
-std::vector<Run> runs_of(const Domain& domain) {
-  std::vector<Run> runs;
-  for (const std::uint32_t position : domain) {
+void find_runs(Positions positions, std::vector<Run>& runs) {
+  runs.clear();
+  // Without gaps, there is no need to read them all.
+  if (!positions.empty() && positions.back() - positions.front() + 1 == positions.size()) {
+    runs.push_back({positions.front(), positions.back() - positions.front() + 1});
+    return;
+  }
+  for (const std::uint32_t position : positions) {
     if (runs.empty() || runs.back().end() != position) runs.push_back({position, 0});
     ++runs.back().length;
   }
-  return runs;
 }
 
 }  // namespace
@@ -25,9 +29,8 @@ OrderedPoints::OrderedPoints(const Rules& rules, const Survey& survey)
       sources_[i].route.emplace(rules, part.component, parameters, survey.domains);
     }
     for (std::size_t level = 0; level < parameters.size(); ++level) {
-      Loop& loop = loops_[parameters[level]];
-      loop = {i, level, level == 0 ? 0 : parameters[level - 1] + std::size_t{1}};
-      if (!part.diagram) loop.choices = runs_of(survey.domains[parameters[level]]);
+      loops_[parameters[level]] = {i, level,
+                                   level == 0 ? 0 : parameters[level - 1] + std::size_t{1}};
     }
   }
   if (!loops_.empty()) start(0);
@@ -55,9 +58,9 @@ std::optional<Point> OrderedPoints::next(Work most_work) {
 
 void OrderedPoints::start(std::uint32_t parameter) {
   Loop& loop = loops_[parameter];
-  if (auto& reader = sources_[loop.source].reader) {
-    reader->find_choices(parameter, checker_.point(), loop.choices);
-  }
+  auto& [reader, route] = sources_[loop.source];
+  if (reader) reader->find_choices(parameter, checker_.point(), loop.choices);
+  if (route) find_runs(route->candidates(loop.level, checker_, scratch_), loop.choices);
   loop.run = 0;
   loop.offset = 0;
   loop.given_at_start = given_;

@@ -42,6 +42,7 @@ class OrderedPoints {
   std::vector<Loop> loops_;      // by parameter
   std::size_t depth_ = 0;        // the number of loops that are running
   std::uint64_t given_ = 0;
+  Domain scratch_;
 };
 
 }  // namespace trimtab::core::space

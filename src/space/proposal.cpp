@@ -15,12 +15,20 @@ std::size_t Proposal::bin_of(std::size_t index) const {
   return std::ranges::upper_bound(bins_, index, {}, &Bin::first) - bins_.begin() - 1;
 }
 
-std::size_t Proposal::draw(Random& random) const {
-  const Bin* bin = bins_.data();
-  for (double rest = random.uniform(); bin != &bins_.back() && rest >= bin->share; ++bin) {
-    rest -= bin->share;
+Proposal::Choice Proposal::draw(std::size_t first, std::size_t last, Random& random) const {
+  Choice choice;
+  double total = 0;
+  for (std::size_t i = bin_of(first); i < bins_.size() && bins_[i].first <= last; ++i) {
+    const Bin& bin = bins_[i];
+    const std::size_t start = std::max(first, bin.first);
+    const std::size_t size = std::min(last + 1, bin.first + bin.size) - start;
+    const double share = bin.share * static_cast<double>(size) / static_cast<double>(bin.size);
+    total += share;
+    if (random.uniform() * total < share) choice.index = start + random.below(size);
+    if (random.uniform() * total < share) choice.decoy = start + random.below(size);
   }
-  return bin->first + random.below(bin->size);
+  choice.chance = chance(choice.index) / total;
+  return choice;
 }
 
 double Proposal::chance(std::size_t index) const {
@@ -29,8 +37,14 @@ double Proposal::chance(std::size_t index) const {
 }
 
 void Proposal::learn(std::span<const Vote> votes) {
-  for (Bin& bin : bins_) bin.share /= 2;
-  for (const auto& [index, weight] : votes) bins_[bin_of(index)].share += weight / 2;
+  constexpr double prior_votes = 2;  // for no change, so that a few votes move a bin little
+  std::vector<double> taken(bins_.size(), prior_votes);
+  std::vector<double> expected = taken;
+  for (const auto& [choice, weight] : votes) {
+    taken[bin_of(choice.index)] += weight;
+    expected[bin_of(choice.decoy)] += weight;
+  }
+  for (std::size_t i = 0; i < bins_.size(); ++i) bins_[i].share *= taken[i] / expected[i];
 }
 
 }  // namespace trimtab::core::space

@@ -2,32 +2,40 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "space/checker.hpp"
 #include "space/components.hpp"
+#include "space/divisibility.hpp"
 
 namespace trimtab::core::space {
 
+using Positions = std::span<const std::uint32_t>;
+
 struct Level {
   std::uint32_t parameter = 0;
-  std::span<const std::uint32_t> domain;
-  std::vector<const Test*> tests;       // those whose last parameter this is
-  std::vector<std::size_t> lookaheads;  // later tests, which bounds may settle here
-  std::size_t last_use = 0;             // the last level whose tests read the parameter
+  Positions domain;
+  std::vector<const Test*> tests;  // those whose last parameter this is
+  std::size_t last_use = 0;        // the last level whose tests read the parameter
 };
 
-// A component as nested loops, each test in the outermost loop that can apply it.
+// A component as nested loops, each test in the outermost loop that can apply it. Both functions
+// that take a level need the checker to hold the values of the levels before it.
 class Route {
  public:
-  // Keeps pointers into `domains`.
+  // Keeps pointers into `rules` and `domains`.
   Route(const Rules& rules, const Component& component, std::span<const std::uint32_t> order,
         std::span<const Domain> domains);
 
   [[nodiscard]] std::span<const Level> levels() const { return levels_; }
 
-  // Gives the level's parameter a value, after those before it, and applies the level's tests.
+  // The level's domain, less some values that are sure to fail. It may point into `scratch`.
+  [[nodiscard]] Positions candidates(std::size_t level, Checker& checker,
+                                     std::vector<std::uint32_t>& scratch) const;
+
+  // Gives the level's parameter a value, and applies the level's tests.
   [[nodiscard]] Verdict step(std::size_t level, std::uint32_t position, Checker& checker) const {
     const Level& here = levels_[level];
     checker.set(here.parameter, position);
@@ -37,9 +45,10 @@ class Route {
       verdict = std::max(verdict, checker.check(*test));
       if (verdict == Verdict::fails) return verdict;
     }
-    for (const std::size_t index : here.lookaheads) {
-      const Lookahead& ahead = lookaheads_[index];
-      if (!checker.may_hold(*ahead.test, ahead.parameters, level)) return Verdict::fails;
+    for (const std::size_t index : shortcuts_[level].lookaheads) {
+      if (!checker.may_hold(outlooks_[index], level, checker.bounds_of(here.parameter))) {
+        return Verdict::fails;
+      }
     }
     return verdict;
   }
@@ -47,14 +56,20 @@ class Route {
   void raise_fault(std::size_t level, Checker& checker) const;
 
  private:
-  struct Lookahead {
-    const Test* test;
-    std::vector<Outlook> parameters;  // by level
+  struct Shortcuts {
+    std::vector<std::size_t> lookaheads;  // outlooks of later tests, which bounds may settle here
+    std::vector<std::size_t> trimmers;    // outlooks that may rule out the ends of the domain
+    std::optional<Divisibility> divisibility;
+    bool can_be_trimmed = false;  // the domain is long, and its values are in order
   };
-  void add_lookahead(Lookahead lookahead);
 
+  void add_shortcuts(Outlook outlook);
+  [[nodiscard]] Positions trimmed(std::size_t level, Checker& checker) const;
+
+  std::span<const Parameter> parameters_;
   std::vector<Level> levels_;
-  std::vector<Lookahead> lookaheads_;
+  std::vector<Shortcuts> shortcuts_;  // by level
+  std::vector<Outlook> outlooks_;
 };
 
 }  // namespace trimtab::core::space

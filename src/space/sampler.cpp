@@ -10,14 +10,25 @@ namespace trimtab::core::space {
 namespace {
 
 constexpr Work work_of_draw = 4;
-constexpr Work longest_scan = 50'000'000;
+constexpr Work most_work_for_a_probe = 100'000'000;
 
 double log_of(std::size_t number) { return std::log(static_cast<double>(number)); }
 
-// Weights that add up to 1, flattened until they rest on a third of the samples or more: raw
-// importance weights often rest on one.
+// Slow tests leave time for few attempts, so a good rate will do too.
+bool are_enough(std::size_t hits, std::size_t attempts, std::size_t enough) {
+  return hits >= enough || 4 * hits >= attempts;
+}
+
+std::size_t index_of(std::uint32_t position, Positions domain) {
+  if (position < domain.size() && domain[position] == position) return position;
+  return std::ranges::lower_bound(domain, position) - domain.begin();
+}
+
+// The weights, flattened until they rest on a third or more of those above zero: raw importance
+// weights often rest on one.
 std::vector<double> tempered(const std::vector<double>& log_weights) {
   const double largest = std::ranges::max(log_weights);
+  const auto above_zero = std::ssize(log_weights) - std::ranges::count(log_weights, -HUGE_VAL);
   std::vector<double> weights(log_weights.size());
   for (double exponent = 1;; exponent *= 0.7) {
     double sum = 0;
@@ -27,9 +38,7 @@ std::vector<double> tempered(const std::vector<double>& log_weights) {
       sum += weights[i];
       sum_of_squares += weights[i] * weights[i];
     }
-    if (3 * sum * sum < static_cast<double>(weights.size()) * sum_of_squares) continue;
-    for (double& weight : weights) weight /= sum;
-    return weights;
+    if (3 * sum * sum >= static_cast<double>(above_zero) * sum_of_squares) return weights;
   }
 }
 
@@ -48,12 +57,13 @@ Sampler::Sampler(Route route, std::optional<Point> example, Work allowance, Chec
 
 bool Sampler::draw(Random& random, Checker& checker) const {
   if (method_ == Method::rejection) return draw_from_product(random, checker);
-  return method_ == Method::guided ? draw_guided(random, checker) : walk(random, checker);
+  if (method_ == Method::walk) return walk(random, checker);
+  return is_complete(probe(random, checker));
 }
 
 bool Sampler::try_rejection(Work allowance, Random& random, Checker& checker) {
   constexpr std::size_t plenty = 100'000;  // hits, for an error of 0.3%
-  constexpr std::size_t enough = 100;
+
   const Work last_work = checker.work() + allowance;
   std::size_t draws = 0;
   std::size_t hits = 0;
@@ -62,58 +72,66 @@ bool Sampler::try_rejection(Work allowance, Random& random, Checker& checker) {
     accept(checker);
     ++hits;
   }
-  if (hits < enough && hits * enough < draws) return false;
+  if (!are_enough(hits, draws, 100)) return false;
   double logarithm = log_of(hits) - log_of(draws);
   for (const Level& level : route_.levels()) logarithm += log_of(level.domain.size());
   estimate_ = Count::from_logarithm(logarithm);
   return true;
 }
 
-// Knuth's estimator of a tree's size, with proposals improved by the cross-entropy method. The
+// Knuth's estimator of a tree's size, with proposals improved round by round. The
 // last round, which gives the estimate, has half of the work.
 bool Sampler::try_guided(Work allowance, Random& random, Checker& checker) {
-  constexpr Work learning_rounds = 8;
+  constexpr Work learning_rounds = 20;
   constexpr std::size_t plenty = 5000;
   const Work last_work = checker.work() + allowance;
-  std::vector<Probe> probes;
-  std::size_t attempts = 0;
-  const auto probe_for = [&](Work work) {
-    const Work end = std::min(checker.work() + work, last_work);
-    probes.clear();
-    for (attempts = 0; probes.size() < plenty && checker.work() < end; ++attempts) {
-      std::optional<Probe> reached = probe(last_work + allowance, random, checker);
-      if (!reached) continue;
-      accept(checker);
-      probes.push_back(std::move(*reached));
-    }
-  };
+  bool is_reliable = false;
   for (Work round = 0; round <= learning_rounds; ++round) {
-    probe_for(round < learning_rounds ? allowance / 2 / learning_rounds : allowance);
-    if (probes.empty()) continue;
+    const Work share = round < learning_rounds ? allowance / 2 / learning_rounds : allowance;
+    const Work end = std::min(checker.work() + share, last_work);
+    std::vector<Probe> probes;
     Count total;
-    for (const Probe& reached : probes) total = total + Count::from_logarithm(reached.log_weight);
-    estimate_ = Count::from_logarithm(std::max(0.0, total.logarithm() - log_of(attempts)));
-    learn(probes);
+    std::size_t hits = 0;
+    while (probes.size() < plenty && checker.work() < end) {
+      if (!is_complete(probes.emplace_back(probe(random, checker)))) continue;
+      accept(checker);
+      ++hits;
+      total = total + Count::from_logarithm(probes.back().log_weight);
+    }
+    if (probes.empty()) break;
+    is_reliable = are_enough(hits, probes.size(), 10);
+    if (hits > 0) {
+      estimate_ = Count::from_logarithm(std::max(0.0, total.logarithm() - log_of(probes.size())));
+    }
+    if (round < learning_rounds) learn(probes);
   }
-  return !estimate_.is_zero();
+  return is_reliable;
 }
 
 void Sampler::learn(const std::vector<Probe>& probes) {
-  constexpr std::size_t fewest_to_learn_from = 10;
-  if (probes.size() < fewest_to_learn_from) return;
+  // While few probes get through, the deepest are the best.
+  constexpr std::ptrdiff_t enough = 10;
+  const bool by_depth = std::ranges::count_if(probes, [&](const Probe& reached) {
+                          return is_complete(reached);
+                        }) < enough;
   std::vector<double> log_weights;
   log_weights.reserve(probes.size());
-  for (const Probe& reached : probes) log_weights.push_back(reached.log_weight);
+  for (const Probe& reached : probes) {
+    const double log_weight = is_complete(reached) ? reached.log_weight : -HUGE_VAL;
+    log_weights.push_back(by_depth ? static_cast<double>(reached.choices.size()) : log_weight);
+  }
   const std::vector<double> weights = tempered(log_weights);
-  std::vector<Proposal::Vote> votes(probes.size());
+  std::vector<Proposal::Vote> votes;
   for (std::size_t level = 0; level < proposals_.size(); ++level) {
-    for (std::size_t i = 0; i < votes.size(); ++i)
-      votes[i] = {probes[i].indices[level], weights[i]};
+    votes.clear();
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      if (level < probes[i].choices.size()) votes.push_back({probes[i].choices[level], weights[i]});
+    }
     proposals_[level].learn(votes);
   }
 }
 
-// A walk cannot tell how many points there are, so the estimate is the number that it met.
+// A walk cannot tell how many points there are, only that there are as many as it met.
 void Sampler::try_walk(Work allowance, Random& random, Checker& checker) {
   if (!example_) return;
   checker.set(*example_);
@@ -123,7 +141,7 @@ void Sampler::try_walk(Work allowance, Random& random, Checker& checker) {
     accept(checker);
     met.insert(PointHash()(checker.point()));
   }
-  estimate_ = Count::from_logarithm(log_of(met.size()));
+  estimate_ = Count::from_logarithm(std::max(estimate_.logarithm(), log_of(met.size())));
 }
 
 void Sampler::accept(Checker& checker) {
@@ -134,60 +152,74 @@ void Sampler::accept(Checker& checker) {
   }
 }
 
-bool Sampler::allows(std::size_t level, std::size_t index, Checker& checker) const {
+bool Sampler::allows(std::size_t level, std::uint32_t position, Checker& checker) const {
   checker.add_work(work_of_draw);
-  return route_.step(level, route_.levels()[level].domain[index], checker) != Verdict::fails;
+  return route_.step(level, position, checker) != Verdict::fails;
 }
 
 bool Sampler::draw_from_product(Random& random, Checker& checker) const {
   for (std::size_t level = 0; level < proposals_.size(); ++level) {
-    if (!allows(level, random.below(route_.levels()[level].domain.size()), checker)) return false;
+    const Positions domain = route_.levels()[level].domain;
+    if (!allows(level, domain[random.below(domain.size())], checker)) return false;
   }
   return true;
 }
 
-// Gives what `probe` gives, but scans a level only when a few tries fail.
-bool Sampler::draw_guided(Random& random, Checker& checker) const {
-  const Work last_work = checker.work() + longest_scan;
-  for (std::size_t level = 0; level < proposals_.size(); ++level) {
-    bool is_set = false;
-    std::size_t tries = 1 + route_.levels()[level].domain.size() / 2;
-    for (; !is_set && tries > 0 && checker.work() < last_work; --tries) {
-      is_set = allows(level, proposals_[level].draw(random), checker);
-    }
-    if (!is_set && !scan(level, checker.work() + longest_scan, random, checker)) return false;
-  }
-  return true;
-}
-
-std::optional<Sampler::Probe> Sampler::probe(Work last_work, Random& random,
-                                             Checker& checker) const {
+Sampler::Probe Sampler::probe(Random& random, Checker& checker) const {
+  const Work last_work = checker.work() + most_work_for_a_probe;
   Probe reached;
+  Domain scratch;
   for (std::size_t level = 0; level < proposals_.size(); ++level) {
-    const std::optional<Choice> choice = scan(level, last_work, random, checker);
-    if (!choice) return std::nullopt;
-    reached.indices.push_back(choice->index);
+    const Positions candidates = route_.candidates(level, checker, scratch);
+    checker.add_work(work_of_draw);
+    const auto choice = choose(level, candidates, last_work, random, checker);
+    if (!choice) break;
+    reached.choices.push_back(*choice);
     reached.log_weight -= std::log(choice->chance);
   }
   return reached;
 }
 
-// Tries every value of the level, and sets one of those allowed, in proportion to its proposal.
-std::optional<Sampler::Choice> Sampler::scan(std::size_t level, Work last_work, Random& random,
-                                             Checker& checker) const {
+// Where spot checks find every candidate allowed, one draw is much cheaper than a scan. The checks
+// are independent of that draw, so its rare dead end leaves the estimate unbiased.
+std::optional<Proposal::Choice> Sampler::choose(std::size_t level, Positions candidates,
+                                                Work last_work, Random& random,
+                                                Checker& checker) const {
+  constexpr std::size_t most_scanned = 16;
+  constexpr int spot_checks = 4;
+  if (candidates.size() <= most_scanned) return scan(level, candidates, last_work, random, checker);
+  const Positions domain = route_.levels()[level].domain;
+  const std::size_t first = index_of(candidates.front(), domain);
+  const std::size_t last = index_of(candidates.back(), domain);
+  bool is_dense = last - first + 1 == candidates.size();
+  for (int i = 0; i < spot_checks && is_dense; ++i) {
+    is_dense = allows(level, candidates[random.below(candidates.size())], checker);
+  }
+  if (!is_dense) return scan(level, candidates, last_work, random, checker);
+  const Proposal::Choice choice = proposals_[level].draw(first, last, random);
+  return allows(level, domain[choice.index], checker) ? std::optional(choice) : std::nullopt;
+}
+
+// Tries every candidate, and takes one of those allowed, in proportion to the proposal.
+std::optional<Proposal::Choice> Sampler::scan(std::size_t level, Positions candidates,
+                                              Work last_work, Random& random,
+                                              Checker& checker) const {
   const Level& here = route_.levels()[level];
-  std::size_t chosen = 0;
+  Proposal::Choice choice;
   double total = 0;
-  for (std::size_t index = 0; index < here.domain.size(); ++index) {
+  for (const std::uint32_t position : candidates) {
     if (checker.work() > last_work) return std::nullopt;
-    if (!allows(level, index, checker)) continue;
+    if (!allows(level, position, checker)) continue;
+    const std::size_t index = index_of(position, here.domain);
     const double chance = proposals_[level].chance(index);
     total += chance;
-    if (random.uniform() * total < chance) chosen = index;
+    if (random.uniform() * total < chance) choice.index = index;
+    if (random.uniform() * total < chance) choice.decoy = index;
   }
   if (total == 0) return std::nullopt;
-  checker.set(here.parameter, here.domain[chosen]);
-  return Choice{chosen, proposals_[level].chance(chosen) / total};
+  checker.set(here.parameter, here.domain[choice.index]);
+  choice.chance = proposals_[level].chance(choice.index) / total;
+  return choice;
 }
 
 bool Sampler::walk(Random& random, Checker& checker) const {
@@ -195,9 +227,8 @@ bool Sampler::walk(Random& random, Checker& checker) const {
   const Point start = checker.point();
   for (std::uint64_t changes = 1 + random.below(2); changes > 0; --changes) {
     const Level& level = levels[random.below(levels.size())];
-    const std::span<const std::uint32_t> domain = level.domain;
-    const std::size_t from =
-        std::ranges::lower_bound(domain, start[level.parameter]) - domain.begin();
+    const Positions domain = level.domain;
+    const std::size_t from = index_of(start[level.parameter], domain);
     // Short moves and long ones are equally likely.
     const std::size_t reach = std::size_t{1} << random.below(std::bit_width(domain.size()));
     const std::size_t to = from + domain.size() - reach + random.below(2 * reach + 1);

@@ -32,14 +32,10 @@ class Sampler {
     guided,     // choose each value among those that the values before it allow
     walk,       // change one or two values of the last point
   };
-  // A point that the guided method reached, and the inverse of its chance to do so.
+  // How far the guided method got, and the inverse of its chance to go that way.
   struct Probe {
-    std::vector<std::size_t> indices;  // in each level's domain
+    std::vector<Proposal::Choice> choices;  // by level
     double log_weight = 0;
-  };
-  struct Choice {
-    std::size_t index;
-    double chance;
   };
 
   [[nodiscard]] bool try_rejection(Work allowance, Random& random, Checker& checker);
@@ -49,12 +45,19 @@ class Sampler {
   void accept(Checker& checker);
 
   [[nodiscard]] bool draw_from_product(Random& random, Checker& checker) const;
-  [[nodiscard]] bool draw_guided(Random& random, Checker& checker) const;
   [[nodiscard]] bool walk(Random& random, Checker& checker) const;
-  [[nodiscard]] std::optional<Probe> probe(Work last_work, Random& random, Checker& checker) const;
-  [[nodiscard]] std::optional<Choice> scan(std::size_t level, Work last_work, Random& random,
-                                           Checker& checker) const;
-  [[nodiscard]] bool allows(std::size_t level, std::size_t index, Checker& checker) const;
+  [[nodiscard]] Probe probe(Random& random, Checker& checker) const;
+  [[nodiscard]] bool is_complete(const Probe& reached) const {
+    return reached.choices.size() == proposals_.size();
+  }
+  // Both set the level's parameter, and are empty at a dead end.
+  [[nodiscard]] std::optional<Proposal::Choice> choose(std::size_t level, Positions candidates,
+                                                       Work last_work, Random& random,
+                                                       Checker& checker) const;
+  [[nodiscard]] std::optional<Proposal::Choice> scan(std::size_t level, Positions candidates,
+                                                     Work last_work, Random& random,
+                                                     Checker& checker) const;
+  [[nodiscard]] bool allows(std::size_t level, std::uint32_t position, Checker& checker) const;
 
   Route route_;
   std::vector<Proposal> proposals_;  // by level

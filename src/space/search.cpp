@@ -76,7 +76,8 @@ class Search {
         last_work_(checker.work() + allowance.work),
         most_bytes_(allowance.bytes),
         checker_(checker),
-        edges_(levels_.size()) {
+        edges_(levels_.size()),
+        scratch_(levels_.size()) {
     std::vector<std::uint32_t> parameters;
     for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
       parameters.push_back(levels_[depth].parameter);
@@ -114,7 +115,7 @@ class Search {
     std::vector<Edge>& edges = edges_[depth];
     edges.clear();
     Count count;
-    for (const std::uint32_t position : levels_[depth].domain) {
+    for (const std::uint32_t position : route_.candidates(depth, checker_, scratch_[depth])) {
       has_given_up_ = has_given_up_ || checker_.work() > last_work_;
       if (has_given_up_) return {.count = count};
       const Verdict verdict = route_.step(depth, position, checker_);
@@ -153,6 +154,7 @@ class Search {
   Checker& checker_;
 
   std::vector<std::vector<Edge>> edges_;  // by level, of the node being expanded there
+  std::vector<Domain> scratch_;           // by level
   std::vector<Memo> memos_;               // by level
   std::size_t remembered_ = 0;
   std::unordered_map<std::uint64_t, Diagram::NodeId> nodes_;  // by the hash of their edges

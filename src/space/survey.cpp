@@ -11,13 +11,6 @@
 namespace trimtab::core::space {
 namespace {
 
-// For all components together; docs/expressions.md gives the time that these amount to.
-struct Budget {
-  Work counting = 500'000'000;
-  Work sampling = 200'000'000;
-  std::size_t diagram_bytes = std::size_t{32} << 20;
-};
-
 enum class Answer : std::uint8_t { has_points, is_empty, none_found };
 
 // Surveys the space that the first `constraint_count` constraints leave.
@@ -117,7 +110,8 @@ class Surveyor {
     Route route(rules_, component, search_order(component, survey_.domains), survey_.domains);
     Allowance allowance{(budget_.counting - std::min(budget_.counting, checker_.work())) / sharers,
                         budget_.diagram_bytes / sharers};
-    for (const Level& level : route.levels()) allowance.work += 2 * level.domain.size() + 1000;
+    // Enough for a parameter that no test mentions, however little is left.
+    for (const Level& level : route.levels()) allowance.work += level.domain.size();
     Findings findings;
     if (!postponing_fault([&] { findings = search(route, goal_, allowance, checker_); })) {
       return true;
@@ -176,8 +170,7 @@ class Surveyor {
 };
 
 // Finds by bisection the first constraint after which the answer is as bad as for the whole.
-InputError no_points_error(const Rules& rules, Answer whole) {
-  Budget budget;
+InputError no_points_error(const Rules& rules, Answer whole, Budget budget) {
   if (whole == Answer::none_found) budget = {budget.counting / 10, budget.sampling / 10};
   std::size_t harmless = 0;
   std::size_t fatal = rules.constraints().size();
@@ -206,10 +199,10 @@ InputError no_points_error(const Rules& rules, Answer whole) {
 
 }  // namespace
 
-Survey survey(const Rules& rules) {
-  Surveyor surveyor(rules, rules.constraints().size(), Goal::all_points, {});
+Survey survey(const Rules& rules, const Budget& budget) {
+  Surveyor surveyor(rules, rules.constraints().size(), Goal::all_points, budget);
   const Answer answer = surveyor.run();
-  if (answer != Answer::has_points) throw no_points_error(rules, answer);
+  if (answer != Answer::has_points) throw no_points_error(rules, answer, budget);
   return surveyor.take_survey();
 }
 

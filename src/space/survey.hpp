@@ -10,6 +10,13 @@
 
 namespace trimtab::core::space {
 
+// For all components together; docs/expressions.md gives the time that these amount to.
+struct Budget {
+  Work counting = 500'000'000;
+  Work sampling = 200'000'000;
+  std::size_t diagram_bytes = std::size_t{32} << 20;
+};
+
 // A component, with either a diagram or a sampler.
 struct Part {
   Component component;
@@ -28,6 +35,6 @@ struct Survey {
 
 // Throws an InputError if the space is empty, if no point can be found, or if a test faults at a
 // point that no other test fails.
-[[nodiscard]] Survey survey(const Rules& rules);
+[[nodiscard]] Survey survey(const Rules& rules, const Budget& budget = {});
 
 }  // namespace trimtab::core::space
