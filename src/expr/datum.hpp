@@ -57,8 +57,9 @@ struct Datum {
 [[nodiscard]] inline Datum make_integer(std::int64_t number) { return {.integer = number}; }
 [[nodiscard]] inline Datum make_real(double number) { return {.type = Type::real, .real = number}; }
 [[nodiscard]] inline Datum view_text(std::string_view text) {
-  return {
-      .type = Type::text, .size = static_cast<std::uint32_t>(text.size()), .bytes = text.data()};
+  return {.type = Type::text,
+          .size = static_cast<std::uint32_t>(text.size()),
+          .bytes = std::data(text)};
 }
 [[nodiscard]] inline Datum view_items(Type type, std::span<const Datum> items) {
   return {

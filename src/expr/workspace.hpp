@@ -18,7 +18,9 @@ class Workspace {
   // Counts a step that cannot repeat without a later `spend` noticing.
   void tick() { ++steps_; }
   void spend(std::uint64_t steps) {
-    if (steps > most_expression_steps || (steps_ += steps) > most_expression_steps) fail_steps();
+    if (steps > most_expression_steps) fail_steps();
+    steps_ += steps;
+    if (steps_ > most_expression_steps) fail_steps();
   }
   [[nodiscard]] std::uint64_t steps() const { return steps_; }
 

@@ -1,5 +1,6 @@
 #include "space/route.hpp"
 
+#include <ranges>
 #include <utility>
 
 namespace trimtab::core::space {
@@ -85,13 +86,13 @@ void Route::add_shortcuts(Outlook outlook) {
     if (there.divisibility) return;  // bounds say nothing about a remainder
   }
   std::uint64_t combinations = 1;  // of the test's parameters beyond a level
-  for (auto use = outlook.uses.rbegin(); use != outlook.uses.rend(); ++use) {
-    Shortcuts& shortcuts = shortcuts_[use->level];
+  for (const Outlook::Use& use : std::views::reverse(outlook.uses)) {
+    Shortcuts& shortcuts = shortcuts_[use.level];
     if (shortcuts.can_be_trimmed) shortcuts.trimmers.push_back(outlooks_.size());
     if (combinations >= fewest_worth_bounding) {
       shortcuts.lookaheads.push_back(outlooks_.size());
     } else {
-      combinations *= levels_[use->level].domain.size();
+      combinations *= levels_[use.level].domain.size();
     }
   }
   outlooks_.push_back(std::move(outlook));

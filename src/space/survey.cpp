@@ -21,6 +21,7 @@ class Surveyor {
     for (const Test& test : rules.tests()) {
       if (test.constraint < constraint_count) tests_.push_back(&test);
     }
+    survey_.domains.reserve(rules.parameters().size());
     for (const Parameter& parameter : rules.parameters()) {
       Domain& domain = survey_.domains.emplace_back(parameter.values.size());
       std::iota(domain.begin(), domain.end(), 0U);
@@ -33,6 +34,7 @@ class Surveyor {
     std::vector<Component> components = split_into_components(survey_.domains.size(), tests_);
     // The smallest go first, and leave what they do not spend to the others.
     std::vector<std::pair<double, std::size_t>> by_size;
+    by_size.reserve(components.size());
     for (const Component& component : components) {
       by_size.emplace_back(product_of(component).logarithm(), by_size.size());
     }

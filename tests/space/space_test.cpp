@@ -55,7 +55,7 @@ void expect_new_valid_points(const Space& space, std::size_t count) {
 
 TEST(Space, SeesAConstantFromAnExpressionAndFromACallback) {
   const Definitions tiles = {{"T", "[1, 2, 3, 5, 8, 64]"}};
-  const std::int64_t n = 96;
+  std::int64_t n = 96;
   const Predicate divides = [n](const NamedValues& values) {
     return n % std::get<std::int64_t>(values.at(0).value) == 0;
   };
