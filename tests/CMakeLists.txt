@@ -16,5 +16,23 @@ foreach(module base expr stats os space problem results measure executor search 
     trimtab_${module} GTest::gmock GTest::gtest_main ${RAPIDCHECK_LIBRARY})
   set_target_properties(${module}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_dependencies(${module}_tests trimtab-worker)
   gtest_discover_tests(${module}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
+
+# Each public header must compile alone, with nothing from src/.
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/trimtab/*.hpp)
+foreach(header ${public_headers})
+  get_filename_component(name ${header} NAME_WE)
+  add_test(NAME PublicHeader.${name}_stands_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20
+    -Wall -Wextra -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -include ${header}
+    -x c++ /dev/null)
+endforeach()
+
+add_executable(example-function ${PROJECT_SOURCE_DIR}/examples/function/sort.cpp)
+target_link_libraries(example-function PRIVATE trimtab::trimtab)
+add_test(NAME Example.function COMMAND example-function)
+set_tests_properties(Example.function PROPERTIES PASS_REGULAR_EXPRESSION "use cutoff [0-9]+")
+
+add_executable(bench-trial-cost ${PROJECT_SOURCE_DIR}/bench/trial_cost.cpp)
+target_link_libraries(bench-trial-cost PRIVATE trimtab::trimtab)

@@ -3,6 +3,7 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/chrono.hpp>
+#include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/utility.hpp>
@@ -25,7 +26,7 @@ TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, bloc
 TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(BuildJob, language, folder, source, name, signature, is_verifier, compiler, flags,
-               macros, architecture)
+               macros, marked_files, architecture)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
 TRIMTAB_FIELDS(Failure, outcome, message, limit)
 TRIMTAB_FIELDS(Built, binary, failure)

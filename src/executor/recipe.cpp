@@ -127,7 +127,8 @@ BuildOrder Recipe::order(const Scope& scope) const {
                .source = kernel_.source.path,
                .name = kernel_.name,
                .is_verifier = is_verifier_,
-               .compiler = compiler_in(scope)};
+               .compiler = compiler_in(scope),
+               .marked_files = sources_->marked_files()};
   for (const Passed& passed : kernel_.passed) {
     const Argument& argument = arguments_[passed.argument];
     job.signature.push_back({argument.type, std::holds_alternative<Buffer>(argument.content)});

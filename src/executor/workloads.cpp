@@ -55,7 +55,8 @@ Workload Workloads::outline(const Scope& scope) const {
                    .atol = target_.atol.value_or(is_double ? 1e-12 : 1e-6)});
     workload.key += contents_key(*argument, scope) + "\n";
 
-    const int copies = (plan.access != Access::write ? 1 : 0) + (is_checked_output(*argument) ? 1 : 0) +
+    const int copies = (plan.access != Access::write ? 1 : 0) +
+                       (is_checked_output(*argument) ? 1 : 0) +
                        (target_.kernel.language != Language::cuda ? 1 : 0);
     needed += copies * static_cast<double>(plan.bytes());
     if (needed > static_cast<double>(memory_size())) {
@@ -91,7 +92,8 @@ std::string Workloads::answer_key(const Scope& scope, const Settings& resized) c
   std::string key = to_text(instance_.constants(resized));
   if (!std::holds_alternative<ReferenceKernel>(target_.reference)) return key;
   for (const Argument* argument : buffers_) {
-    const bool is_scratch = buffer_of(*argument).access != Access::read && !is_checked_output(*argument);
+    const bool is_scratch =
+        buffer_of(*argument).access != Access::read && !is_checked_output(*argument);
     if (!is_scratch) key += "\n" + contents_key(*argument, scope);
   }
   return key;

@@ -1,6 +1,7 @@
 #include "expr/expression.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "base/text.hpp"
@@ -69,8 +70,12 @@ const std::vector<std::string>& Expression::names() const { return parsed_->tree
 const expr::Tree& Expression::tree() const { return parsed_->tree; }
 
 void Expression::require_names(std::span<const std::string> known) const {
+  std::unordered_set<std::string_view> missing(names().begin(), names().end());
+  for (auto name = known.begin(); name != known.end() && !missing.empty(); ++name) {
+    missing.erase(*name);
+  }
   for (const std::string& name : names()) {
-    if (std::ranges::find(known, name) == known.end()) throw unknown_name(*this, name, known);
+    if (missing.contains(name)) throw unknown_name(*this, name, known);
   }
 }
 

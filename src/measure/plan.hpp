@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,7 +38,8 @@ struct BuildJob {
   bool is_verifier = false;
   std::vector<std::string> compiler;
   std::vector<std::string> flags;
-  std::vector<std::string> macros;  // "NAME=TEXT"
+  std::vector<std::string> macros;                  // "NAME=TEXT"
+  std::map<std::string, std::string> marked_files;  // see Sources
   std::string architecture;
 };
 

@@ -25,7 +25,7 @@ std::size_t past(std::string_view text, std::string_view mark, std::size_t from)
 }
 
 std::string with_lines_joined(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   std::string joined;
   joined.reserve(text.size());
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -6,6 +6,8 @@
 
 namespace trimtab::core {
 
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
 // C or C++ as the preprocessor sees it: continued lines joined, and comments gone.
 [[nodiscard]] std::string without_comments(std::string_view text);
 

@@ -72,6 +72,7 @@ class Sources::Walk {
 
   void run() {
     enqueue(search_.folder / search_.source, true);
+    note_mark(search_.source, search_.folder);
     follow_flags();
     for (const auto* words : {&search_.flags, &search_.texts}) {
       for (const std::string& word : *words) note_identifiers(word);
@@ -121,9 +122,21 @@ class Sources::Walk {
   // Every match is taken, not the first: the order of folders may differ between configurations.
   void include(const std::string& name, const Path& beside, bool from_users) {
     enqueue(beside / name, from_users);
+    if (from_users) note_mark(name, beside);
     if (!searched_.insert(name).second) return;
-    for (const Path& folder : user_folders_) enqueue(folder / name, true);
+    for (const Path& folder : user_folders_) {
+      enqueue(folder / name, true);
+      note_mark(name, folder);
+    }
     for (const Path& folder : system_folders_) enqueue(folder / name, false);
+  }
+
+  void note_mark(const std::string& name, const Path& folder) {
+    const Path path = folder / name;
+    if (!is_file(path) || !resolved_.insert(name).second) return;
+    if (try_read_file(path, byte_order_mark.size()) == byte_order_mark) {
+      sources_.marked_.emplace(name, path.lexically_proximate(search_.folder));
+    }
   }
 
   void include_anything(const Path& beside) {
@@ -203,6 +216,7 @@ class Sources::Walk {
   std::vector<Path> system_folders_;
   std::vector<std::pair<Path, bool>> queue_;
   std::unordered_set<std::string> searched_;
+  std::unordered_set<std::string> resolved_;
   std::unordered_set<std::string> tried_;
   std::unordered_set<std::string> found_;
   std::vector<std::string> system_digests_;

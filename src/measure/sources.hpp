@@ -30,6 +30,9 @@ class Sources {
   [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
   [[nodiscard]] const std::string& system_digest() const { return system_digest_; }
 
+  // The user's files that start with a byte-order mark: as an #include names them, and their paths.
+  [[nodiscard]] const std::map<std::string, std::string>& marked_files() const { return marked_; }
+
   // Whether a macro of this name could change the code. In a system header, only a mention in an
   // #if counts: any other would be a clash of names.
   [[nodiscard]] bool could_see(const std::string& name) const;
@@ -46,6 +49,7 @@ class Sources {
   Path folder_;
   std::map<std::string, std::string> files_;
   std::map<std::string, std::filesystem::file_time_type> write_times_;
+  std::map<std::string, std::string> marked_;
   std::string system_digest_;
   std::set<std::string, std::less<>> identifiers_;
   std::set<std::string, std::less<>> system_conditions_;

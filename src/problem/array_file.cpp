@@ -221,11 +221,6 @@ void require_regular_file(const NamedFile& file, const Path& folder) {
   require_file(path, file.where);
 }
 
-void check_array_file(const NamedFile& file, const Path& folder, ElementType type,
-                      std::uint64_t count) {
-  const ArrayFile checked(file, folder, type, count);
-}
-
 void read_array_file(const NamedFile& file, const Path& folder, ElementType type,
                      std::span<std::byte> bytes) {
   ArrayFile(file, folder, type, bytes.size() / size_of(type)).read_elements(bytes);

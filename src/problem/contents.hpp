@@ -23,11 +23,7 @@ void fill_buffer(const Argument& argument, const Scope& scope, const Path& folde
 // Throws unless the file can be read, and is no folder, device or pipe.
 void require_regular_file(const NamedFile& file, const Path& folder);
 
-// Throws unless the .npy or raw file holds exactly `count` elements that can be read as `type`.
-// It reads only the header.
-void check_array_file(const NamedFile& file, const Path& folder, ElementType type,
-                      std::uint64_t count);
-// Reads such a file into `bytes`.
+// Throws unless the .npy or raw file holds just enough elements, readable as `type`, for `bytes`.
 void read_array_file(const NamedFile& file, const Path& folder, ElementType type,
                      std::span<std::byte> bytes);
 

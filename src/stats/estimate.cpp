@@ -59,7 +59,9 @@ Estimate estimate_median(std::vector<double> values) {
   const bool positive = values.front() > 0;
   if (positive)
     std::ranges::transform(values, values.begin(), [](double x) { return std::log(x); });
-  const double half = half_width(squared_deviations(values), values.size(), 0.95);
+  // A median of three or more varies about a quarter more than the mean does.
+  const double widening = values.size() > 2 ? 1.25 : 1;
+  const double half = widening * half_width(squared_deviations(values), values.size(), 0.95);
   if (positive) return {centre, Interval{centre / std::exp(half), centre * std::exp(half)}};
   return {centre, Interval{centre - half, centre + half}};
 }

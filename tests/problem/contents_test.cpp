@@ -251,21 +251,18 @@ TEST_F(ArrayFiles, ThatAreDamagedOrCutAtAnyByteAreRefused) {
   }
 }
 
-TEST_F(ArrayFiles, MayHoldMoreThan32BitsOfElements) {
+TEST_F(ArrayFiles, CountTheirElementsInMoreThan32Bits) {
   constexpr std::uint64_t count = (1ULL << 32) + 17;
   const std::string header = npy("'|u1'", format("({},)", count), "");
   std::filesystem::resize_file(folder_.write("a.npy", header), header.size() + count);  // sparse
-  const auto check = [&](std::uint64_t wanted) {
-    return error_text([&] { check_array_file({"a.npy", here}, folder_.path(), u8, wanted); });
-  };
-  EXPECT_EQ(check(count), "no error");
-  EXPECT_EQ(check(17),
+  std::array<std::byte, 17> bytes{};  // what the count would be in 32 bits
+  EXPECT_EQ(error_text([&] { read_array_file({"a.npy", here}, folder_.path(), u8, bytes); }),
             "p.toml:7: error: 'a.npy' holds 4294967313 elements, but the buffer has 17\n"
             "  fix: correct the argument's size, or the file");
 }
 
 TEST_F(ArrayFiles, AreNotDevices) {
-  EXPECT_EQ(error_text([&] { check_array_file({"/dev/zero", here}, folder_.path(), u8, 1); }),
+  EXPECT_EQ(error_text([&] { read_array_file({"/dev/zero", here}, folder_.path(), u8, {}); }),
             "p.toml:7: error: '/dev/zero' is a device or a pipe\n"
             "  fix: name a regular file, since it is read more than once");
 }

@@ -1,5 +1,7 @@
 #include "backends/cuda/driver.hpp"
 
+#include <cstdlib>
+
 #include "base/text.hpp"
 #include "measure/backend.hpp"
 #include "os/library.hpp"
@@ -12,6 +14,8 @@ Driver::Driver() {
     throw InputError({}, "no NVIDIA GPU: the CUDA driver (libcuda.so.1) is not installed",
                      "run this on a machine with a GPU and its driver");
   }
+  // We use one stream. One hardware queue in place of eight halves the time to make a context.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   Status (*init)(unsigned) = nullptr;
   library->bind(init, "cuInit");
   library->bind(get_error_name, "cuGetErrorName");

@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "measure/evidence.hpp"
+#include "measure/source_text.hpp"
 #include "os/library.hpp"
 
 namespace trimtab::core {
@@ -118,6 +119,29 @@ std::string main_file(const BuildJob& job) {
   return text + format("#include \"{}\"\n", job.source);
 }
 
+std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
+// NVRTC stops at a byte-order mark, so files that have one are handed to it without.
+std::unique_ptr<Program, DestroyProgram> create_program(const std::string& text,
+                                                        const BuildJob& job) {
+  std::vector<std::string> names;
+  std::vector<std::string> contents;
+  for (const auto& [name, path] : job.marked_files) {
+    names.push_back(name);
+    contents.push_back(read_file(path, {}).erase(0, byte_order_mark.size()));
+  }
+  Program* program = nullptr;
+  nvrtc().check(nvrtc().create_program(&program, text.c_str(), "trimtab_main.cu",
+                                       static_cast<int>(names.size()), pointers_to(contents).data(),
+                                       pointers_to(names).data()),
+                "nvrtcCreateProgram");
+  return std::unique_ptr<Program, DestroyProgram>(program);
+}
+
 std::vector<std::string> options_for(const BuildJob& job) {
   std::vector<std::string> options = job.flags;
   const auto names_target = [](const std::string& flag) {
@@ -130,6 +154,10 @@ std::vector<std::string> options_for(const BuildJob& job) {
   if (std::pair(nvrtc().major, nvrtc().minor) >= std::pair(12, 9))
     options.emplace_back("--no-cache");
   options.emplace_back("-I.");
+  for (const auto& [name, path] :
+       job.marked_files) {  // in memory, they have no folder of their own
+    options.push_back("-I" + (Path(".") / path).parent_path().string());
+  }
   for (const std::string& folder : nvrtc().include_folders) options.push_back("-I" + folder);
   return options;
 }
@@ -149,18 +177,14 @@ Built compile_with_nvrtc(const BuildJob& job) {
   std::filesystem::current_path(job.folder);
   const bool is_support = job.source.empty();
   const std::string text = is_support ? std::string(support_kernels) : main_file(job);
-  Program* program = nullptr;
-  api.check(api.create_program(&program, text.c_str(), "trimtab_main.cu", 0, nullptr, nullptr),
-            "nvrtcCreateProgram");
-  const std::unique_ptr<Program, DestroyProgram> owner(program);
+  const auto owner = create_program(text, job);
+  Program* program = owner.get();
   if (!is_support)
     api.check(api.add_name_expression(program, job.name.c_str()), "nvrtcAddNameExpression");
 
   const std::vector<std::string> options = options_for(job);
-  std::vector<const char*> pointers(options.size());
-  std::ranges::transform(options, pointers.begin(), &std::string::c_str);
   const int status =
-      api.compile_program(program, static_cast<int>(pointers.size()), pointers.data());
+      api.compile_program(program, static_cast<int>(options.size()), pointers_to(options).data());
   if (status != 0) {
     std::string log = api.read(program, api.get_log_size, api.get_log);
     std::erase(log, '\0');

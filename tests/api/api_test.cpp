@@ -1,0 +1,140 @@
+// Only the public headers are used here, as in a user's program.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <set>
+#include <trimtab/trimtab.hpp>
+
+#include "support/scratch_folder.hpp"
+
+namespace trimtab {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::StrEq;
+using ::testing::ThrowsMessage;
+
+std::vector<int> values_of(const Results& results, const char* name) {
+  std::vector<int> values;
+  for (const Trial& trial : results.trials()) values.push_back(trial.configuration.get<int>(name));
+  return values;
+}
+
+Problem parabola() {
+  Problem problem("parabola");
+  problem.constant("centre", 3).parameter("x", {0, 1, 2, 3, 4, 5});
+  return problem.function("loss", [](const Configuration& at) {
+    return 1 + std::pow(at.get<double>("x") - at.get<double>("centre"), 2);
+  });
+}
+
+TEST(Api, AConstraintMayBeAnExpressionOrACapturingFunction) {
+  int calls = 0;
+  const int n = 96;
+  Problem base("divisors");
+  base.constant("N", n).parameter("T", {1, 2, 3, 5, 8, 64}).function([&](const Configuration&) {
+    ++calls;
+  });
+
+  EXPECT_THAT([&] { (void)tune(Problem(base).constraint("M % T == 0")); },
+              ThrowsMessage<Error>(HasSubstr("unknown name 'M'")));
+  EXPECT_EQ(calls, 0);
+  EXPECT_THAT(values_of(tune(Problem(base).constraint("N % T == 0")), "T"),
+              ElementsAre(1, 2, 3, 8));
+  const auto divides = [divided = n](const Configuration& at) {
+    return divided % at.get<int>("T") == 0;
+  };
+  EXPECT_THAT(values_of(tune(Problem(base).constraint(divides)), "T"), ElementsAre(1, 2, 3, 8));
+  EXPECT_EQ(count_space(base).valid, 6U);
+}
+
+TEST(Api, MinimisesWhatTheFunctionReturnsOrMaximisesAMetric) {
+  const Results results = tune(parabola());
+  EXPECT_EQ(results.best()->configuration, (Configuration{{"x", 3}}));
+  EXPECT_EQ(results.best()->values.at("loss"), 1);
+  EXPECT_GT(results.best()->values.at("time"), 0);
+  EXPECT_EQ(results.winners().at(0).speedup, 10);
+
+  const Results moved =
+      tune(parabola().constant("centre", 4).metric("gain", "-loss"), {.objective = "max:gain"});
+  EXPECT_EQ(moved.best()->configuration.get<int>("x"), 4);
+}
+
+TEST(Api, AFunctionThatThrowsOrGivesNaNFailsOnlyItsOwnTrial) {
+  const Results results = tune(parabola().function("loss", [](const Configuration& at) {
+    if (at.get<int>("x") == 0) throw std::runtime_error("no room");
+    return at.get<int>("x") == 1 ? NAN : at.get<double>("x");
+  }));
+
+  EXPECT_EQ(results.trials()[0].outcome, Outcome::crashed);
+  EXPECT_EQ(results.trials()[0].message, "the function threw: no room");
+  EXPECT_EQ(results.trials()[1].outcome, Outcome::wrong_result);
+  EXPECT_EQ(results.best()->configuration.get<int>("x"), 2);
+  EXPECT_FALSE(results.winners().at(0).speedup);
+}
+
+TEST(Api, AMisspeltNameInTheFunctionIsAnErrorAndNotSixCrashes) {
+  const Problem problem =
+      parabola().function([](const Configuration& at) { (void)at.get<int>("X"); });
+  EXPECT_THAT(
+      [&] { (void)tune(problem); },
+      ThrowsMessage<Error>(StrEq("error: the configuration has no 'X'\n  fix: did you mean 'x'?")));
+  EXPECT_THROW((void)tune(parabola(), {.samples = 0}), Error);
+  EXPECT_THROW((void)tune(Problem("empty").parameter("x", {1})), Error);
+}
+
+TEST(Api, StopsWhenAskedAndResumesFromTheStore) {
+  const testing::ScratchFolder folder;
+  const std::stop_source stop;
+  std::multiset<int> called;
+  const Problem problem = parabola().function("loss", [&](const Configuration& at) {
+    called.insert(at.get<int>("x"));
+    if (called.size() == 4) stop.request_stop();
+    return 9 - at.get<double>("x");
+  });
+  Options options{.store = folder.path() / "s.trimtab", .samples = 1, .stop = stop.get_token()};
+
+  const Results first = tune(problem, options);
+  EXPECT_TRUE(first.interrupted());
+  EXPECT_EQ(first.best()->configuration.get<int>("x"), 3);
+
+  options.stop = {};
+  const Results second = tune(problem, options);
+  EXPECT_EQ(second.reused(), 4U);
+  EXPECT_EQ(second.measured(), 2U);
+  EXPECT_EQ(called.count(1), 1U);
+  EXPECT_EQ(Results::load(options.store).summary(), second.summary());
+}
+
+TEST(Api, ValuesKeepTheirTypesThroughTheStore) {
+  const testing::ScratchFolder folder;
+  const std::vector<Value> values = {1,   1.0,  true,          "1",
+                                     0.1, 1e-9, "a,b \"c\"\n", std::int64_t{1} << 62};
+  const Problem problem =
+      Problem("types").parameter("v", values).function([](const Configuration&) {});
+  (void)tune(problem, {.store = folder.path() / "s"});
+
+  std::vector<Value> stored;
+  for (const Trial& trial : Results::load(folder.path() / "s").trials())
+    stored.push_back(trial.configuration.at("v"));
+  EXPECT_EQ(stored, values);
+}
+
+TEST(Api, RunsAKernelFromAProblemFileInAWorker) {
+  const testing::ScratchFolder folder;
+  setenv("XDG_CACHE_HOME", folder.path().c_str(), 1);
+  Problem problem = Problem::load(TRIMTAB_SOURCE_DIR "/examples/faults/faults.toml");
+  problem.constant("n", 64).constraint("fault in (0, 3, 9)");
+
+  const Results results = tune(problem, {.samples = 2});
+
+  EXPECT_EQ(results.best()->context.constants.get<int>("n"), 64);
+  EXPECT_EQ(results.trials().at(1).outcome, Outcome::crashed);
+  EXPECT_EQ(run(problem, {{"fault", 9}}).message,
+            "wrote x[64], past the end of a buffer of 64 elements");
+  EXPECT_EQ(devices().at(0).id, "cpu");
+}
+
+}  // namespace
+}  // namespace trimtab

@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "results/verdict.hpp"
+#include "study/tune.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+
+// A device with one parameter, `variant`, whose every run is what `run` says.
+class MockDevice final : public Executor {
+ public:
+  using Run = std::function<Reading(std::uint32_t variant)>;
+
+  MockDevice(int variants, Run run) : instance_(problem(variants), {}, {}), run_(std::move(run)) {}
+
+  [[nodiscard]] const Instance& instance() const override { return instance_; }
+  [[nodiscard]] const DeviceInfo& device() const override { return device_; }
+  [[nodiscard]] Ingredients ingredients() const override { return {}; }
+  [[nodiscard]] NamedValues tools() const override { return {}; }
+  [[nodiscard]] std::size_t vacancies() const override { return waiting_ ? 0 : 1; }
+  void submit(Point point) override { waiting_ = point; }
+  std::optional<Point> take_ready(Clock::time_point /*deadline*/) override {
+    return std::exchange(waiting_, {});
+  }
+  void cancel() override {}
+
+  Trial measure(const Point& point, const SamplingRule& rule,
+                const Settings& /*resized*/) override {
+    return take_samples(point, rule, {}, [&](std::uint32_t count, Milliseconds) {
+      Reading all = run_(point[0]);
+      while (!all.failure && all.samples.size() < count)
+        all.samples.push_back(run_(point[0]).samples.at(0));
+      return all;
+    });
+  }
+
+  Tuning tuning(std::uint64_t seed = 0) {
+    Listener silent;
+    return tune(*this, {.seed = seed}, silent).results.tunings.at(0);
+  }
+
+ private:
+  static Problem problem(int variants) {
+    return {
+        .name = "mock",
+        .parameters = {{"variant", Expression("range(" + std::to_string(variants) + ")", {}, "")}},
+        .target = FunctionTarget{}};
+  }
+
+  Instance instance_;
+  DeviceInfo device_;
+  Run run_;
+  std::optional<Point> waiting_;
+};
+
+Reading took(double milliseconds) { return {.samples = {{milliseconds}}}; }
+
+TEST(Confirmation, FindsAOnePercentGainUnderThreePercentDriftAndTiesItsTwin) {
+  // The drift runs up or down over the whole tuning, or swings to and fro within it.
+  for (const double period : {460.0, -460.0, 60.0}) {
+    int twin_won = 0;
+    int twins_tied = 0;
+    int slower_tied = 0;
+    for (std::uint64_t seed = 0; seed < 100; ++seed) {
+      std::mt19937_64 random(seed);
+      std::normal_distribution<double> noise(1, 0.005);
+      int tick = 0;
+      const Tuning tuning =
+          MockDevice(3, [&](std::uint32_t variant) {
+            const double swing = std::sin(2 * std::numbers::pi * ++tick / period);
+            return took((variant == 0 ? 1 : 0.99) * (1 + (swing * (period == 60 ? 0.015 : 0.03))) *
+                        noise(random));
+          }).tuning(seed);
+      const Verdict verdict = judge(tuning);
+      twin_won += verdict.best->point[0] != 0 ? 1 : 0;
+      for (const Trial* tie : verdict.ties) ++(tie->point[0] != 0 ? twins_tied : slower_tied);
+    }
+    EXPECT_GE(twin_won, 95) << period;
+    EXPECT_GE(twins_tied, 90) << period;
+    EXPECT_LE(slower_tied, 5) << period;
+  }
+}
+
+TEST(Confirmation, ReplacesALuckyFigureWithFreshOnes) {
+  int runs_of_lucky = 0;
+  const Tuning tuning = MockDevice(3, [&](std::uint32_t variant) {
+                          if (variant == 1) return took(++runs_of_lucky <= 7 ? 0.95 : 1.2);
+                          return took(variant == 0 ? 3 : 1);
+                        }).tuning();
+
+  const Verdict verdict = judge(tuning);
+  EXPECT_EQ(verdict.best->point, Point{2});
+  EXPECT_EQ(verdict.best->samples.size(), 31U);
+  EXPECT_EQ(tuning.trials[1].samples.front(), Sample{1.2});
+  EXPECT_TRUE(verdict.ties.empty());
+  EXPECT_DOUBLE_EQ(verdict.speedup->value, 3);
+  EXPECT_EQ(verdict.default_trial->samples.size(), 3U);
+}
+
+TEST(Confirmation, TakesTheNextBestWhenTheLeaderFailsItsSecondTiming) {
+  int runs_of_leader = 0;
+  const Tuning tuning = MockDevice(3, [&](std::uint32_t variant) {
+                          if (variant == 1 && ++runs_of_leader > 12)
+                            return Reading{.failure = Failure{Outcome::crashed, "a race"}};
+                          return took(std::array{50.0, 1.0, 9.0}[variant]);
+                        }).tuning();
+
+  EXPECT_EQ(tuning.trials[1].failure->message, "when it was timed again: a race");
+  EXPECT_EQ(judge(tuning).best->point, Point{2});
+  EXPECT_TRUE(judge(tuning).best->confirmed);
+}
+
+TEST(Confirmation, KeepsAndFlagsTimesFromADeviceThatIsAlwaysThrottled) {
+  const Tuning tuning = MockDevice(4, [](std::uint32_t variant) {
+                          return Reading{.samples = {{1.0 + variant}}, .clock_share = 0.55};
+                        }).tuning();
+
+  for (const Trial& trial : tuning.trials) EXPECT_TRUE(trial.ok() && trial.at_low_clock());
+  EXPECT_EQ(judge(tuning).best->point, Point{0});
+  EXPECT_THAT(judge(tuning).notes,
+              Contains(HasSubstr("low clock, under 75% of nominal, for 4 trials")));
+}
+
+}  // namespace
+}  // namespace trimtab::core
