@@ -2,11 +2,15 @@
 
 import json
 import os
+import shlex
 import subprocess
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+
+from support import SUPPORT_HEADER, problem_text, scalar, source_text, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("TRIMTAB", ROOT / "build/release/bin/trimtab")).resolve()
@@ -20,6 +24,7 @@ class Trimtab:
 
     def __init__(self, folder):
         self.folder = folder
+        self.started = []
         (folder / "tmp").mkdir()
         self.env = os.environ | {
             "XDG_CACHE_HOME": str(folder / "cache"),
@@ -33,10 +38,48 @@ class Trimtab:
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
 
-    def start(self, *words, **options):
+    def edit(self, name, old, new):
+        path = self.folder / name
+        text = path.read_text()
+        assert old in text
+        path.write_text(text.replace(old, new))
+
+    def problem(self, p, body="", *, arguments=None, head="", kernel=None, **tables):
+        """Writes p.toml, and k.c with `body` as its kernel.
+
+        `p` is the values of the one parameter, p, or a table of parameters. The kernel's only
+        argument is by default `int v`, which holds p; so unless the body names p itself, all
+        variants share one binary.
+        """
+        parameters = p if isinstance(p, dict) else {"p": p}
+        if arguments is None:
+            arguments = [scalar("v", next(iter(parameters)))]
+        kernel = {"source": "k.c", "name": "kernel", "arguments": arguments} | (kernel or {})
+        self.write("support.h", SUPPORT_HEADER)
+        self.write(kernel["source"], source_text("void kernel", arguments, body, head))
+        self.write("p.toml", problem_text({"parameters": parameters, "kernel": kernel} | tables))
+
+    def compiler(self, before="", after=""):
+        """Writes ./mock-cc, which is cc with these shell commands around each kernel's compile."""
+        self.write(
+            "mock-cc",
+            '#!/bin/sh\ncase "$*" in *k.c*) ;; *) exec cc "$@" ;; esac\n'
+            f'{before}\ncc "$@" || exit\n{after}\n',
+        ).chmod(0o755)
+        return {"compiler": "./mock-cc"}
+
+    def lines(self, name):
+        """What kernels or compilers have logged to a file so far."""
+        path = self.folder / name
+        return path.read_text().splitlines() if path.exists() else []
+
+    def start(self, *words, through=(), **options):
+        """`through` is the start of a command that runs the rest of its words."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        command = [PROGRAM, *map(str, words)]
-        return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
+        command = [*through, PROGRAM, *map(str, words)]
+        process = subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **options)
+        self.started.append(process)
+        return process
 
     def __call__(self, *words, status=0, **options):
         """Runs to the end, and asserts the exit status."""
@@ -56,22 +99,57 @@ class Trimtab:
         summary = self.json("tune", *words, status=status)
         return {trial["configuration"][key]: trial for trial in summary["trials"]}
 
-    def refusal(self, *words):
+    def tune(self, *words, status=0):
+        """The summary for p.toml, from the fewest runs that give one."""
+        return self.json("tune", "p.toml", "--samples", 1, *words, status=status)
+
+    def repeat(self, trial, status=0):
+        """What a trial's `repeat` line gives."""
+        program, *words = shlex.split(trial["repeat"])
+        assert program == "trimtab"
+        return self.json(*words, status=status)
+
+    def refusal(self, *words, **options):
         """The error for bad input."""
-        result = self(*words, "--json", status=2)
+        result = self(*words, "--json", status=2, **options)
         assert result.stdout == ""
         return result.stderr
+
+    def leftovers(self):
+        """Temporary files, and the processes that work in the folder."""
+        found = list((self.folder / "tmp").iterdir())
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (process / "cwd").readlink().is_relative_to(self.folder):
+                    found.append((process / "stat").read_text())
+        return found
+
+    def assert_nothing_is_left(self):
+        with suppress(TimeoutError):
+            wait_until(lambda: not self.leftovers(), seconds=10)
+        assert self.leftovers() == []
 
 
 @pytest.fixture
 def trimtab(tmp_path):
-    return Trimtab(tmp_path)
+    """However a test's runs end, they must leave no process and no temporary file."""
+    program = Trimtab(tmp_path)
+    yield program
+    for process in program.started:
+        with process:
+            process.kill()
+    program.assert_nothing_is_left()
 
 
 @pytest.fixture(scope="session")
-def gpu():
+def survey():
+    """What `trimtab devices` finds."""
+    return json.loads(subprocess.check_output([PROGRAM, "devices", "--json"]))
+
+
+@pytest.fixture(scope="session")
+def gpu(survey):
     """The first GPU, as `trimtab devices` lists it."""
-    survey = json.loads(subprocess.check_output([PROGRAM, "devices", "--json"]))
     cuda = next(language for language in survey["languages"] if language["name"] == "cuda")
     if not cuda["available"]:
         pytest.skip(f"needs a GPU: {cuda['detail']}")
