@@ -60,10 +60,10 @@ class Trimtab:
         self.write("p.toml", problem_text({"parameters": parameters, "kernel": kernel} | tables))
 
     def compiler(self, before="", after=""):
-        """Writes ./mock-cc, which is cc with these shell commands around each kernel's compile."""
+        """Writes ./mock-cc, which is cc with these shell commands around each compile."""
         self.write(
             "mock-cc",
-            '#!/bin/sh\ncase "$*" in *k.c*) ;; *) exec cc "$@" ;; esac\n'
+            '#!/bin/sh\ncase "$*" in *-shared*) ;; *) exec cc "$@" ;; esac\n'
             f'{before}\ncc "$@" || exit\n{after}\n',
         ).chmod(0o755)
         return {"compiler": "./mock-cc"}

@@ -65,9 +65,10 @@ def test_a_compiler_that_ends_without_a_word_is_described(trimtab, deed, message
 
 
 def test_a_compiler_that_leaves_a_server_running_has_still_finished(trimtab):
-    trimtab.problem([0], kernel=trimtab.compiler("sleep 60 &"))
+    trimtab.problem([0], kernel=trimtab.compiler(f"{COUNT}; sleep 60 &"))
 
     assert counts(trimtab.tune("--compile-timeout", "10s")) == {"ok": 1}
+    assert len(trimtab.lines("compiles")) == 1
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)
