@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
+#include <ranges>
 #include <string>
 #include <trimtab/trimtab.hpp>
 #include <vector>
@@ -17,18 +18,12 @@ double microseconds_each(Clock::duration span, std::size_t count) {
   return std::chrono::duration<double, std::micro>(span).count() / static_cast<double>(count);
 }
 
-std::vector<trimtab::Value> numbers_below(std::int64_t end) {
-  std::vector<trimtab::Value> values(end);
-  for (std::int64_t i = 0; i < end; ++i) values[i] = i;
-  return values;
-}
-
 void measure(const std::filesystem::path& store, const std::string& strategy, std::size_t trials) {
   std::vector<Clock::time_point> starts;  // of each trial
   starts.reserve(2 * trials);
   trimtab::Configuration latest;
   trimtab::Problem problem("nothing");
-  for (const char* name : {"a", "b", "c"}) problem.parameter(name, numbers_below(100));
+  for (const char* name : {"a", "b", "c"}) problem.parameter(name, std::views::iota(0, 100));
   problem.function([&](const trimtab::Configuration& configuration) {
     if (configuration == latest) return;
     latest = configuration;

@@ -31,7 +31,7 @@ target_compile_features(trimtab_library INTERFACE cxx_std_20)
 target_link_libraries(trimtab_library INTERFACE $<LINK_ONLY:trimtab_api>)
 add_dependencies(trimtab_library trimtab-worker)
 
-set_source_files_properties(cli/main.cpp study/describe.cpp PROPERTIES
+set_source_files_properties(cli/main.cpp executor/recipe.cpp study/describe.cpp PROPERTIES
   COMPILE_DEFINITIONS TRIMTAB_VERSION="${PROJECT_VERSION}")
 # Where a program that uses the library finds the worker, if there is none beside it.
 set_source_files_properties(executor/worker_process.cpp PROPERTIES

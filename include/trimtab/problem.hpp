@@ -1,11 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -57,7 +59,18 @@ class Problem {
 
   /// Adds a constant, or replaces its value.
   Problem& constant(const std::string& name, Value value);
+  Problem& constant(const std::string& name, std::unsigned_integral auto value) {
+    return constant(name, to_value(value));
+  }
   Problem& parameter(std::string name, std::vector<Value> values);
+  /// From any range of numbers or strings, such as a `std::vector<int>` or `std::views::iota(1,
+  /// 9)`.
+  template <std::ranges::input_range Range>
+  Problem& parameter(std::string name, Range&& range) {
+    std::vector<Value> values;
+    for (auto&& value : range) values.push_back(to_value(value));
+    return parameter(std::move(name), std::move(values));
+  }
   Problem& constraint(const std::string& expression);
   /// `test` is given the parameters, and is called many times.
   Problem& constraint(std::function<bool(const Configuration&)> test);
@@ -76,6 +89,15 @@ class Problem {
   friend struct Internals;
   struct State;
   State& edit();
+
+  template <class Type>
+  static Value to_value(const Type& value) {
+    if constexpr (std::is_integral_v<Type> && !std::is_same_v<Type, bool>) {
+      return static_cast<std::int64_t>(value);
+    } else {
+      return value;
+    }
+  }
 
   std::shared_ptr<State> state_;
 };

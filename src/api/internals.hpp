@@ -1,5 +1,6 @@
 #pragma once
 
+#include "results/figures.hpp"
 #include "study/tune.hpp"
 #include "trimtab/trimtab.hpp"
 
@@ -23,7 +24,8 @@ struct Internals {
     return problem.state_->overrides;
   }
   [[nodiscard]] static Results wrap(core::Tuned tuned);
-  [[nodiscard]] static Trial wrap(const core::Tuning& tuning, const core::Trial& trial);
+  [[nodiscard]] static Trial wrap(const core::Tuning& tuning, const core::Figures& figures,
+                                  const core::Trial& trial);
   [[nodiscard]] static Configuration wrap(const core::NamedValues& values);
   [[nodiscard]] static core::Settings settings(const Configuration& configuration);
 };

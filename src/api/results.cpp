@@ -18,13 +18,14 @@ Results Internals::wrap(core::Tuned tuned) {
   return results;
 }
 
-Trial Internals::wrap(const core::Tuning& tuning, const core::Trial& trial) {
+Trial Internals::wrap(const core::Tuning& tuning, const core::Figures& figures,
+                      const core::Trial& trial) {
   Trial wrapped{.configuration = wrap(configuration_of(tuning.description, trial)),
                 .context = wrap_context(tuning.context),
                 .outcome = trial.outcome(),
                 .samples = trial.samples.size(),
                 .message = trial.failure ? trial.failure->message : ""};
-  for (const auto& [name, estimate] : core::Figures(tuning.description, tuning.context).of(trial)) {
+  for (const auto& [name, estimate] : figures.of(trial)) {
     wrapped.values[name] = estimate.value;
     if (estimate.interval)
       wrapped.intervals[name] = {estimate.interval->low, estimate.interval->high};
@@ -39,7 +40,9 @@ Results Results::load(const std::filesystem::path& file) {
 std::vector<Trial> Results::trials() const {
   std::vector<Trial> trials;
   for (const core::Tuning& tuning : state_->tuned.results.tunings) {
-    for (const core::Trial& trial : tuning.trials) trials.push_back(Internals::wrap(tuning, trial));
+    const core::Figures figures(tuning);
+    for (const core::Trial& trial : tuning.trials)
+      trials.push_back(Internals::wrap(tuning, figures, trial));
   }
   return trials;
 }
@@ -47,12 +50,13 @@ std::vector<Trial> Results::trials() const {
 std::vector<Winner> Results::winners() const {
   std::vector<Winner> winners;
   for (const core::Tuning& tuning : state_->tuned.results.tunings) {
+    const core::Figures figures(tuning);
     const core::Verdict verdict = judge(tuning);
     Winner& winner = winners.emplace_back(
         Winner{.context = wrap_context(tuning.context), .notes = verdict.notes});
-    if (verdict.best != nullptr) winner.best = Internals::wrap(tuning, *verdict.best);
+    if (verdict.best != nullptr) winner.best = Internals::wrap(tuning, figures, *verdict.best);
     for (const core::Trial* tie : verdict.ties)
-      winner.ties.push_back(Internals::wrap(tuning, *tie));
+      winner.ties.push_back(Internals::wrap(tuning, figures, *tie));
     if (verdict.speedup) winner.speedup = verdict.speedup->value;
   }
   return winners;

@@ -58,7 +58,7 @@ Trial run(const Problem& problem, const Configuration& configuration, const Opti
     const core::Tuning tuning =
         core::run_one(Internals::of(problem), Internals::settings(configuration),
                       unwrapped.executor, unwrapped.samples, stop.flag());
-    return Internals::wrap(tuning, tuning.trials.front());
+    return Internals::wrap(tuning, core::Figures(tuning), tuning.trials.front());
   } catch (const core::Stopped& stopped) {
     throw Error(stopped.what());
   }

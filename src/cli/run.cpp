@@ -15,7 +15,7 @@ ExitStatus run(const Arguments& arguments) {
                     read_measuring_options(arguments), read_samples(arguments), stop_on_signals());
   const core::Trial& trial = tuning.trials.front();
   if (arguments.has("--json")) {
-    const core::Figures figures(tuning.description, tuning.context);
+    const core::Figures figures(tuning);
     print_json([&](core::JsonWriter& json) { write_trial(json, tuning, figures, trial); });
   } else {
     print(core::trial_text(tuning, trial, {.colour = use_colour()}));

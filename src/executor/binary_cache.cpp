@@ -57,7 +57,8 @@ void BinaryCache::add(const std::string& key, const std::string& binary) {
   const Path draft = folder_ / format("{}.{}.{}", key, host_name(), gettid());
   if (write_file(draft, digest(binary) + binary)) rename(draft, folder_ / key, error);
   remove(draft, error);
-  if ((added_since_trim_ += binary.size() + digest_length) > capacity_ / 10) trim();
+  added_since_trim_ += binary.size() + digest_length;
+  if (added_since_trim_ > capacity_ / 10) trim();
 }
 
 void BinaryCache::trim() noexcept {

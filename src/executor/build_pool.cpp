@@ -17,6 +17,7 @@ BuildPool::Ticket BuildPool::order(BuildOrder order, bool urgent) {
   if (build) return build;
   build = std::make_shared<Build>();
   build->order_ = std::move(order);
+  build->urgent_ = urgent;
   queue_.insert(urgent ? queue_.begin() : queue_.end(), build);
   if (threads_.size() < std::min(jobs_, queue_.size() + busy_)) {
     threads_.emplace_back([this] { serve(); });
@@ -77,8 +78,7 @@ void BuildPool::serve() {
   for (;;) {
     ordered_.wait(lock, [&] { return closing_.raised() || !queue_.empty(); });
     if (closing_.raised()) return;
-    const std::shared_ptr<Build> next = std::move(queue_.front());
-    queue_.pop_front();
+    const std::shared_ptr<Build> next = take_next();
     ++busy_;
     lock.unlock();
     try {
@@ -98,17 +98,33 @@ void BuildPool::serve() {
   }
 }
 
+// First come, first served, until the queue is about to run dry. Then the longest go first, so that
+// the compilers finish together and none is left working alone.
+std::shared_ptr<BuildPool::Build> BuildPool::take_next() {
+  auto next = queue_.begin();
+  if (jobs_ > 1 && queue_.size() > jobs_ / 2 && queue_.size() <= 4 * jobs_ && !(*next)->urgent_) {
+    next = std::ranges::max_element(
+        queue_, {}, [&](const auto& build) { return times_.score(build->order_.job); });
+  }
+  std::shared_ptr<Build> taken = std::move(*next);
+  queue_.erase(next);
+  return taken;
+}
+
 Built BuildPool::build(const BuildOrder& order, std::optional<WorkerProcess>& worker) {
   if (auto binary = cache_.find(order.key)) return {.binary = std::move(*binary)};
   for (;;) {
     const bool is_new = !worker;
     if (is_new) worker.emplace(Role::build, Path());
+    const auto start = Clock::now();
     worker->send(order.job);
     WorkerProcess::Answer answer = worker->receive(after(limit_), closing_);
     if (order.sources) order.sources->require_unchanged();
     if (auto* reply = std::get_if<Reply>(&answer)) {
       Built built = std::get<Built>(std::move(*reply));
       if (!built.failure) cache_.add(order.key, built.binary);
+      const std::scoped_lock lock(mutex_);
+      times_.add(order.job, Clock::now() - start);
       return built;
     }
     const std::string output = worker->take_output();

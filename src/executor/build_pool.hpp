@@ -10,6 +10,7 @@
 #include <unordered_map>
 
 #include "executor/binary_cache.hpp"
+#include "executor/compile_times.hpp"
 #include "executor/worker_process.hpp"
 #include "measure/sources.hpp"
 
@@ -21,7 +22,7 @@ struct BuildOrder {
   std::shared_ptr<const Sources> sources;
 };
 
-// Compiles in the background, first come first served, with a thread and a worker for each job.
+// Compiles in the background, with a thread and a worker for each job.
 // An order is built once, however many configurations share it. Only one thread may call it.
 class BuildPool {
  public:
@@ -29,6 +30,7 @@ class BuildPool {
     friend class BuildPool;
     BuildOrder order_;
     Built result_;
+    bool urgent_ = false;
     bool done_ = false;
   };
   using Ticket = std::shared_ptr<const Build>;
@@ -55,6 +57,7 @@ class BuildPool {
  private:
   bool wait_until(Clock::time_point deadline, const std::function<bool()>& condition);
   void serve();
+  [[nodiscard]] std::shared_ptr<Build> take_next();
   Built build(const BuildOrder& order, std::optional<WorkerProcess>& worker);
   void remember(const std::shared_ptr<Build>& build);
 
@@ -67,6 +70,7 @@ class BuildPool {
   std::condition_variable ordered_;
   std::condition_variable finished_;
   std::deque<std::shared_ptr<Build>> queue_;
+  CompileTimes times_;
   std::size_t busy_ = 0;
   std::exception_ptr error_;
   std::unordered_map<std::string, std::shared_ptr<Build>> builds_;

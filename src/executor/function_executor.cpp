@@ -26,7 +26,7 @@ class FunctionExecutor final : public Executor {
   [[nodiscard]] Ingredients ingredients() const override {
     return {{"the program", digest_file("/proc/self/exe")},
             {"the problem's name", instance_.problem().name},
-            {"the measures", join(measures_, ",")},
+
             {"the number of cores", std::to_string(device_.limits.cores)}};
   }
 

@@ -12,6 +12,11 @@
 namespace trimtab::core {
 namespace {
 
+const std::map<Access, std::string> access_words = {
+    {Access::read, "read"}, {Access::write, "write"}, {Access::read_write, "read_write"}};
+const std::map<Language, std::string> language_words = {
+    {Language::c, "c"}, {Language::cpp, "cpp"}, {Language::cuda, "cuda"}};
+
 // An ingredient with no parts is left out, so that a key added later leaves old stores valid.
 void add(Ingredients& ingredients, const std::string& name, const std::vector<std::string>& parts) {
   if (!parts.empty()) ingredients[name] = digest_parts(parts);
@@ -44,7 +49,7 @@ std::vector<std::string> argument_parts(const Argument& argument) {
   const auto* buffer = std::get_if<Buffer>(&argument.content);
   if (buffer == nullptr) return {type, std::get<Expression>(argument.content).text()};
   return {type, buffer->size.text(), fill_text(buffer->fill),
-          format("{} {}", static_cast<int>(buffer->access), buffer->check)};
+          format("{} {}", access_words.at(buffer->access), buffer->check)};
 }
 
 // The variables that OpenMP runtimes read, which a variant inherits from the tuner.
@@ -68,7 +73,7 @@ void add_kernel_ingredients(Ingredients& ingredients, const Kernel& kernel,
     return describe_each(extent, std::mem_fn(&Expression::text));
   };
   add(ingredients, owner + "source, name or language",
-      {kernel.source.path, kernel.name, std::to_string(static_cast<int>(kernel.language))});
+      {kernel.source.path, kernel.name, language_words.at(kernel.language)});
   add(ingredients, owner + "order of arguments",
       describe_each(kernel.passed, [](const Passed& passed) {
         return format("{} {}", passed.argument, passed.initial);

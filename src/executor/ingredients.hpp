@@ -1,7 +1,7 @@
 #pragma once
 
 // What a problem file says that could change a trial. Stores hold these names and texts, so a
-// change to how one is written makes every stored trial look stale.
+// change to how one is written makes every stored trial look stale; a test holds them fixed.
 
 #include "executor/executor.hpp"
 

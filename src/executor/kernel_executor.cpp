@@ -100,6 +100,7 @@ Ingredients KernelExecutor::ingredients() const {
   if (reference_) {
     const bool verifies = std::holds_alternative<Verifier>(target_.reference);
     reference_->add_ingredients(ingredients, verifies ? "the verifier's " : "the reference's ");
+    if (!verifies) reference_->add_default_ingredient(ingredients);
   }
   return ingredients;
 }

@@ -1,9 +1,11 @@
 #include "executor/recipe.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "executor/backends.hpp"
 #include "executor/expansions.hpp"
 #include "executor/ingredients.hpp"
 #include "measure/source_text.hpp"
@@ -158,8 +160,9 @@ BuildOrder Recipe::keyed(BuildJob job, const std::string& sources_digest) const 
   }
   job.architecture = architecture_;
   // The folder is left out, so that a copy of a problem shares its binaries.
-  const std::vector<std::string> parts = {encode(Request(job)), compiler->second.identity,
-                                          sources_digest};
+  const std::vector<std::string> parts = {TRIMTAB_VERSION, encode(Request(job)),
+                                          backend_for(job.language).own_source(job),
+                                          compiler->second.identity, sources_digest};
   job.folder = instance_.problem().folder;
   return {std::move(job), digest_parts(parts), sources_};
 }
@@ -191,6 +194,24 @@ void Recipe::add_ingredients(Ingredients& ingredients, const std::string& owner)
   ingredients[owner + "system headers"] = sources_->system_digest();
   for (const auto& [words, info] : compilers_) {
     ingredients[format("the compiler '{}'", join(words, " "))] = info.identity;
+  }
+}
+
+void Recipe::add_default_ingredient(Ingredients& ingredients) const {
+  std::set<std::string> names(seen_parameters_.begin(), seen_parameters_.end());
+  const auto add = [&](const std::vector<std::string>& more) {
+    names.insert(more.begin(), more.end());
+  };
+  for (const Template& flag : kernel_.flags) add(flag.names());
+  for (const Define& define : kernel_.defines) add(define.value.names());
+  for (const Passed& passed : kernel_.passed) {
+    if (const auto* scalar = std::get_if<Expression>(&arguments_[passed.argument].content))
+      add(scalar->names());
+  }
+  for (const auto& [name, value] :
+       configuration_at(instance_.space().parameters(), instance_.default_point())) {
+    if (names.contains(name))
+      ingredients[format("the default of '{}', which the reference uses", name)] = to_text(value);
   }
 }
 

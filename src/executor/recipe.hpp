@@ -24,6 +24,8 @@ class Recipe {
 
   // Each name starts with `owner`, such as "the reference's ".
   void add_ingredients(Ingredients& ingredients, const std::string& owner) const;
+  // For a reference kernel: what the default configuration puts into it, other than its launch.
+  void add_default_ingredient(Ingredients& ingredients) const;
   void add_tools(NamedValues& tools) const;
 
  private:

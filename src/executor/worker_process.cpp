@@ -72,8 +72,16 @@ WorkerProcess::Answer WorkerProcess::receive(Clock::time_point deadline, const S
     if (poll(watched.data(), watched.size(), milliseconds_until(deadline)) < 0) continue;
     if (watched[1].revents != 0) read_output();
     if (watched[0].revents == 0 && Clock::now() >= deadline) return Silent{};
-    if (watched[0].revents != 0 && !inbox_.fill_from(channel_.get()))
-      return Died{status_text(end())};
+    if (watched[0].revents != 0 && !inbox_.fill_from(channel_.get())) {
+      const int status = end();
+      if (may_be_ended_from_outside(status)) {
+        // A batch system signals all of a job's processes in turn. Ours may be on its way.
+        constexpr int grace_ms = 500;
+        poll(&watched[2], 1, grace_ms);
+        stop.throw_if_raised();
+      }
+      return Died{status_text(status)};
+    }
   }
 }
 

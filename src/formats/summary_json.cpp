@@ -82,7 +82,7 @@ void write_summary_fields(JsonWriter& json, const Results& results) {
   std::vector<Judged> all;
   all.reserve(results.tunings.size());
   for (const Tuning& tuning : results.tunings) {
-    all.push_back({tuning, Figures(tuning.description, tuning.context), judge(tuning)});
+    all.push_back({tuning, Figures(tuning), judge(tuning)});
   }
   json.key("counts").object([&] {
     for (const Outcome outcome : all_outcomes) {

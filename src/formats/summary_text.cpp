@@ -17,7 +17,7 @@ constexpr std::size_t most_on_front = 20;
 class Page {
  public:
   Page(const Tuning& tuning, const TextStyle& style)
-      : tuning_(tuning), style_(style), figures_(tuning.description, tuning.context) {}
+      : tuning_(tuning), style_(style), figures_(tuning) {}
 
   std::string summary() && {
     heading();

@@ -59,8 +59,8 @@ class Device {
   virtual void download(std::size_t buffer, std::uint64_t offset, std::span<std::byte> bytes) = 0;
 };
 
-// One target language. The functions that return a failure or nothing may run in the tuner; the
-// others run in workers, and throw InputError when something that they need is missing.
+// One target language. `own_source` and `refuse` run in the tuner. The others run in workers, and
+// throw InputError when something that they need is missing.
 struct Backend {
   std::string_view name;
   // Variants run on the host's cores: compilers wait while they do, and each gets a new process.
@@ -68,6 +68,8 @@ struct Backend {
   Pace pace;
 
   CompilerInfo (*probe_compiler)(const BuildJob& job) = nullptr;
+  // The code that it compiles around the user's, or for itself.
+  std::string (*own_source)(const BuildJob& job) = nullptr;
   Built (*compile)(const BuildJob& job) = nullptr;
   std::vector<DeviceInfo> (*list_devices)() = nullptr;
   std::unique_ptr<Device> (*open_device)(std::size_t index) = nullptr;

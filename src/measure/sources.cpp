@@ -36,6 +36,16 @@ bool is_code(const Path& path) {
   return is_header(path) || has_extension(path, {".c", ".cc", ".cpp", ".cxx", ".cu"});
 }
 
+// "-Wl,-L,lib" stands for "-L" and "lib".
+std::vector<std::string> with_linker_words(const std::vector<std::string>& flags) {
+  std::vector<std::string> words;
+  for (const std::string& flag : flags) {
+    const auto parts = flag.starts_with("-Wl,") ? split(flag, ',') : std::vector{flag};
+    words.insert(words.end(), parts.begin(), parts.end());
+  }
+  return words;
+}
+
 // The values of an option, whether written "-Ix", "-I x" or "--include-path=x".
 std::vector<std::string> option_values(const std::vector<std::string>& flags,
                                        std::initializer_list<std::string_view> options) {
@@ -58,12 +68,16 @@ std::vector<std::string> option_values(const std::vector<std::string>& flags,
 
 class Sources::Walk {
  public:
-  Walk(Sources& sources, const SourceSearch& search) : sources_(sources), search_(search) {
+  Walk(Sources& sources, const SourceSearch& search)
+      : sources_(sources), search_(search), flags_(with_linker_words(search.flags)) {
     user_folders_ = {search.folder, (search.folder / search.source).parent_path()};
-    for (const auto& name : option_values(search.flags, {"-I", "-iquote", "--include-path"})) {
+    for (const auto& name : option_values(flags_, {"-I", "-iquote", "--include-path"})) {
       user_folders_.push_back(search.folder / name);
     }
-    for (const auto& name : option_values(search.flags, {"-isystem", "-idirafter"})) {
+    for (const auto& name : split(environment_variable("CPATH").value_or(""), ':')) {
+      user_folders_.push_back(search.folder / name);
+    }
+    for (const auto& name : option_values(flags_, {"-isystem", "-idirafter"})) {
       system_folders_.push_back(search.folder / name);
     }
     system_folders_.insert(system_folders_.end(), search.system_folders.begin(),
@@ -74,7 +88,7 @@ class Sources::Walk {
     enqueue(search_.folder / search_.source, true);
     note_mark(search_.source, search_.folder);
     follow_flags();
-    for (const auto* words : {&search_.flags, &search_.texts}) {
+    for (const auto* words : {&flags_, &search_.texts}) {
       for (const std::string& word : *words) note_identifiers(word);
     }
     while (!queue_.empty()) {
@@ -88,11 +102,10 @@ class Sources::Walk {
 
  private:
   void follow_flags() {
-    for (const auto& name :
-         option_values(search_.flags, {"-include", "-imacros", "--pre-include"})) {
+    for (const auto& name : option_values(flags_, {"-include", "-imacros", "--pre-include"})) {
       include(name, search_.folder, true);
     }
-    for (const std::string& flag : search_.flags) {  // further sources, objects and archives
+    for (const std::string& flag : flags_) {  // further sources, objects and archives
       sources_.flags_name_openmp_ |=
           flag.starts_with('-') && flag.substr(0, 13).find("openmp") != std::string::npos;
       const Path path = search_.folder / (flag.starts_with('@') ? flag.substr(1) : flag);
@@ -103,10 +116,11 @@ class Sources::Walk {
         record(path, write_time(path), digest_file(path));
       }
     }
-    for (const auto& folder : option_values(search_.flags, {"-L"})) {
-      for (const auto& name : option_values(search_.flags, {"-l"})) {
-        for (const char* extension : {".a", ".so"}) {
-          const Path path = search_.folder / folder / ("lib" + name + extension);
+    for (const auto& folder : option_values(flags_, {"-L"})) {
+      for (const auto& name : option_values(flags_, {"-l"})) {
+        for (const auto& file :
+             {"lib" + name + ".a", "lib" + name + ".so", name.substr(1)}) {  // -l:FILE
+          const Path path = search_.folder / folder / file;
           if (is_file(path)) record(path, write_time(path), digest_file(path));
         }
       }
@@ -212,6 +226,7 @@ class Sources::Walk {
 
   Sources& sources_;
   const SourceSearch& search_;
+  const std::vector<std::string> flags_;
   std::vector<Path> user_folders_;
   std::vector<Path> system_folders_;
   std::vector<std::pair<Path, bool>> queue_;

@@ -90,6 +90,11 @@ std::string status_text(int status) {
   return format("was killed by SIG{} ({})", sigabbrev_np(signal), sigdescr_np(signal));
 }
 
+bool may_be_ended_from_outside(int status) {
+  constexpr std::array signals = {SIGHUP, SIGINT, SIGKILL, SIGTERM};
+  return WIFSIGNALED(status) && std::ranges::count(signals, WTERMSIG(status)) > 0;
+}
+
 Finished run_to_end(const Command& command) {
   constexpr std::size_t most_kept = std::size_t{1} << 20;
   const Child child = spawn(command);
@@ -109,7 +114,7 @@ std::optional<Path> find_program(const std::string& program, const Path& folder)
   const bool has_folder = program.find('/') != std::string::npos;
   const std::string path = has_folder ? "." : environment_variable("PATH").value_or("/usr/bin");
   for (const std::string& place : split(path, ':')) {
-    const Path file = folder / place / program;
+    Path file = folder / place / program;
     std::error_code ignored;
     if (is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) return file;
   }

@@ -37,6 +37,9 @@ int wait_for(pid_t child);
 // "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".
 [[nodiscard]] std::string status_text(int status);
 
+// By a signal that people and batch systems send, rather than one that a fault raises.
+[[nodiscard]] bool may_be_ended_from_outside(int status);
+
 struct Finished {
   int status = 0;
   std::string output;  // the first MiB

@@ -20,14 +20,26 @@ std::vector<double> finite_column(const std::vector<Sample>& rows, std::size_t c
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
+double count_survivors(const std::vector<Trial>& trials) {
+  std::size_t most_rounds = 0;
+  double survivors = 1;
+  for (const Trial& trial : trials) {
+    if (!trial.confirmed || trial.samples.size() < most_rounds) continue;
+    survivors = trial.samples.size() == most_rounds ? survivors + 1 : 1;
+    most_rounds = trial.samples.size();
+  }
+  return survivors;
+}
+
 }  // namespace
 
-Figures::Figures(const Description& description, const Context& context)
-    : description_(&description),
-      constants_(description.limits),
-      names_(figure_names(description)) {
-  constants_.set(context.constants);
-  for (const Objective& objective : description.objectives) {
+Figures::Figures(const Tuning& tuning)
+    : description_(&tuning.description),
+      finalists_confidence_(1 - (0.05 / count_survivors(tuning.trials))),
+      constants_(tuning.description.limits),
+      names_(figure_names(tuning.description)) {
+  constants_.set(tuning.context.constants);
+  for (const Objective& objective : tuning.description.objectives) {
     objective_columns_.push_back(std::ranges::find(names_, objective.name) - names_.begin());
   }
 }
@@ -57,11 +69,13 @@ std::vector<Figure> Figures::of(const Trial& trial) const {
   rows.reserve(trial.samples.size());
   for (const Sample& sample : trial.samples) rows.push_back(with_metrics(trial.point, sample));
 
+  const double confidence = trial.confirmed ? finalists_confidence_ : 0.95;
   std::vector<Figure> figures;
   for (std::size_t column = 0; column < centres.size(); ++column) {
     const auto values = finite_column(rows, column);
     if (values.empty() || !std::isfinite(centres[column])) continue;
-    figures.push_back({names_[column], {centres[column], estimate_median(values).interval}});
+    figures.push_back(
+        {names_[column], {centres[column], estimate_median(values, confidence).interval}});
   }
   return figures;
 }

@@ -18,8 +18,12 @@ struct Figure {
 // those medians. Metrics are not stored, so one can be added or changed without measuring again.
 class Figures {
  public:
-  // The description must outlive this object.
-  Figures(const Description& description, const Context& context);
+  // The tuning must outlive this object.
+  explicit Figures(const Tuning& tuning);
+
+  // The level of a finalist's intervals. The winner is whichever looks best, so its interval holds
+  // 95% of the time only if those of all who stayed to the last round hold together (Bonferroni).
+  [[nodiscard]] double finalists_confidence() const { return finalists_confidence_; }
 
   // The measures, then the metrics. One that has no finite value is left out.
   [[nodiscard]] std::vector<Figure> of(const Trial& trial) const;
@@ -33,6 +37,7 @@ class Figures {
   [[nodiscard]] std::vector<double> with_metrics(const Point& point, const Sample& sample) const;
 
   const Description* description_;
+  double finalists_confidence_;
   Scope constants_;
   std::vector<std::string> names_;
   std::vector<std::size_t> objective_columns_;

@@ -91,11 +91,25 @@ std::optional<Estimate> find_speedup(const Figures& figures, const Trial& base, 
   const auto logs =
       by_round(figures, base, best, [](double a, double b) { return std::log(times_worse(a, b)); });
   if (&base == &best || logs.empty()) return speedup;
-  if (const auto interval = estimate_trimmed_mean(logs, 0.95).interval) {
+  if (const auto interval = estimate_trimmed_mean(logs, figures.finalists_confidence()).interval) {
     speedup.interval = Interval{std::min(std::exp(interval->low), speedup.value),
                                 std::max(std::exp(interval->high), speedup.value)};
   }
   return speedup;
+}
+
+// The ties are among the finalists only. Says so if the search put others as close as they are.
+std::optional<std::string> uncompared_note(const std::vector<Ranked>& ranked,
+                                           const Figures& figures, const Verdict& verdict) {
+  const double worst_tie =
+      *figures.cost(verdict.ties.empty() ? *verdict.best : *verdict.ties.back());
+  const auto count = std::ranges::count_if(ranked, [&](const Ranked& entry) {
+    return !entry.trial->confirmed && entry.costs.front() <= worst_tie;
+  });
+  if (count == 0) return std::nullopt;
+  return format("{} not timed again, and may also tie",
+                count == 1 ? "1 other that looked as good in the search was"
+                           : format("{} others that looked as good in the search were", count));
 }
 
 std::optional<std::string> edge_note(const Parameter& parameter, const Value& chosen) {
@@ -159,7 +173,7 @@ bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& be
 }
 
 Verdict judge(const Tuning& tuning) {
-  const Figures figures(tuning.description, tuning.context);
+  const Figures figures(tuning);
   const auto ranked = rank(tuning, figures);
   Verdict verdict{.best = pick_best(ranked)};
   for (const Trial& trial : tuning.trials) {
@@ -173,6 +187,10 @@ Verdict judge(const Tuning& tuning) {
     }
   }
   verdict.notes = write_notes(tuning, verdict);
+  if (verdict.best != nullptr && verdict.best->confirmed) {
+    if (auto note = uncompared_note(ranked, figures, verdict))
+      verdict.notes.push_back(std::move(*note));
+  }
   return verdict;
 }
 

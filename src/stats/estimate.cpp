@@ -28,14 +28,15 @@ double half_width(double deviations, std::size_t count, double confidence) {
   return student_quantile((1 + confidence) / 2, n - 1) * std::sqrt(deviations / (n * (n - 1)));
 }
 
-// The largest k for which the k-th least of n values is above the median at most 2.5% of the time.
-std::size_t rank_of_low_end(std::size_t count) {
+// The largest k for which the k-th least of n values is above the median with at most the chance
+// `risk`.
+std::size_t rank_of_low_end(std::size_t count, double risk) {
   const auto n = static_cast<double>(count);
   double log_chance = -n * std::numbers::ln2;  // that exactly `rank` values are below the median
   double tail = 0;
   for (std::size_t rank = 0;; ++rank) {
     tail += std::exp(log_chance);
-    if (tail > 0.025) return rank;
+    if (tail > risk) return rank;
     const auto k = static_cast<double>(rank);
     log_chance += std::log((n - k) / (k + 1));
   }
@@ -48,11 +49,11 @@ double median(std::vector<double> values) {
   return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-Estimate estimate_median(std::vector<double> values) {
+Estimate estimate_median(std::vector<double> values, double confidence) {
   std::ranges::sort(values);
   const double centre = median(values);
   if (values.size() < 2) return {centre, std::nullopt};
-  if (const std::size_t rank = rank_of_low_end(values.size()); rank > 0) {
+  if (const std::size_t rank = rank_of_low_end(values.size(), (1 - confidence) / 2); rank > 0) {
     return {centre, Interval{values[rank - 1], values[values.size() - rank]}};
   }
   // On a logarithmic scale where that is possible, so that a time's interval stays above zero.
@@ -61,7 +62,7 @@ Estimate estimate_median(std::vector<double> values) {
     std::ranges::transform(values, values.begin(), [](double x) { return std::log(x); });
   // A median of three or more varies about a quarter more than the mean does.
   const double widening = values.size() > 2 ? 1.25 : 1;
-  const double half = widening * half_width(squared_deviations(values), values.size(), 0.95);
+  const double half = widening * half_width(squared_deviations(values), values.size(), confidence);
   if (positive) return {centre, Interval{centre / std::exp(half), centre * std::exp(half)}};
   return {centre, Interval{centre - half, centre + half}};
 }

@@ -19,9 +19,9 @@ struct Estimate {
 
 [[nodiscard]] double median(std::vector<double> values);
 
-// The median and its 95% interval. From six values on, the ends are order statistics, which assume
-// nothing about the distribution. Fewer cannot give 95% that way, and get Student's interval.
-[[nodiscard]] Estimate estimate_median(std::vector<double> values);
+// The median and its interval. The ends are order statistics, which assume nothing about the
+// distribution. Too few values for that, under six at 95%, get Student's interval.
+[[nodiscard]] Estimate estimate_median(std::vector<double> values, double confidence = 0.95);
 
 // The mean of the middle 60%, with Tukey and McLaughlin's interval. On paired differences it is
 // nearly as sharp as the t test, and a few disturbed runs do not blunt it.

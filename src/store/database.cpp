@@ -30,8 +30,7 @@ CREATE TABLE trials (
 CREATE TABLE confirmations (
   id INTEGER PRIMARY KEY,
   run INTEGER NOT NULL REFERENCES runs,
-  last_trial INTEGER NOT NULL,
-  trial_count INTEGER NOT NULL,
+  trials_digest TEXT NOT NULL,
   record TEXT NOT NULL);
 )";
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
+
 namespace trimtab::core {
 
 History::History(SQLite::Database& database, std::int64_t setup, const Description& description,
@@ -51,15 +53,26 @@ std::vector<std::int64_t> History::drop_if(
   return dropped;
 }
 
-std::int64_t History::last_id() const { return ids_.empty() ? 0 : std::ranges::max(ids_); }
+TrialIds History::ids() const {
+  TrialIds ids;
+  for (std::size_t i = 0; i < trials_.size(); ++i) ids.emplace(trials_[i].point, ids_[i]);
+  return ids;
+}
+
+std::string digest_of(const TrialIds& ids) {
+  std::vector<std::int64_t> sorted;
+  sorted.reserve(ids.size());
+  for (const auto& [point, id] : ids) sorted.push_back(id);
+  std::ranges::sort(sorted);
+  return digest(write_ids(sorted));
+}
 
 void History::move_into(Tuning& tuning, const std::string& confirmation_terms) && {
   SQLite::Statement confirmation(database_, R"(
       SELECT record FROM confirmations JOIN runs ON runs.id = run
-      WHERE setup = ? AND confirmation_terms = ? AND last_trial = ? AND trial_count = ?
+      WHERE setup = ? AND confirmation_terms = ? AND trials_digest = ?
       ORDER BY confirmations.id DESC)");
-  SQLite::bind(confirmation, setup_, confirmation_terms, last_id(),
-               static_cast<std::int64_t>(size()));
+  SQLite::bind(confirmation, setup_, confirmation_terms, digest_of(ids()));
   if (confirmation.executeStep()) {
     records_.read_confirmation(confirmation.getColumn(0).getString(), trials_, tuning.notes);
   }

@@ -6,6 +6,11 @@
 
 namespace trimtab::core {
 
+using TrialIds = std::unordered_map<Point, std::int64_t, PointHash>;
+
+// Names a set of trials.
+[[nodiscard]] std::string digest_of(const TrialIds& ids);
+
 // A setup's trials as one description sees them: the latest of each of its configurations.
 class History {
  public:
@@ -17,8 +22,7 @@ class History {
   std::vector<std::int64_t> drop_if(
       const std::function<bool(std::int64_t, const Trial&)>& condition);
 
-  [[nodiscard]] std::int64_t last_id() const;
-  [[nodiscard]] std::size_t size() const { return trials_.size(); }
+  [[nodiscard]] TrialIds ids() const;
 
   // Gives `tuning` the trials, with the last confirmation that was of just these, on these terms.
   void move_into(Tuning& tuning, const std::string& confirmation_terms) &&;

@@ -16,11 +16,15 @@ Results read_store(const Path& file) try {
   const Unsaved unsaved = find_unsaved(database, pending_lines);
   results.set_aside = database.execAndGet("SELECT count(*) FROM trials").getInt64();
 
+  // A run that was refused before its first trial must not hide those before it.
   SQLite::Statement runs(database, R"(
       SELECT id, setup, context, description, confirmation_terms, passed_over FROM runs JOIN (
         SELECT context, min(runs.id) AS first, max(runs.id) AS last
-        FROM runs JOIN setups ON setups.id = setup GROUP BY context) ON id = last
+        FROM runs JOIN setups ON setups.id = setup
+        WHERE runs.id = ? OR setup IN (SELECT setup FROM runs WHERE id IN (SELECT run FROM trials))
+        GROUP BY context) ON id = last
       ORDER BY first)");
+  runs.bind(1, unsaved.rows.empty() ? 0 : unsaved.run);
   while (runs.executeStep()) {
     const std::int64_t setup = runs.getColumn("setup").getInt64();
     Tuning tuning{.description = read_description(runs.getColumn("description").getString()),

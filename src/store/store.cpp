@@ -85,7 +85,8 @@ struct Store::State {
   Change change_since_last_run(const std::string& context, const Setup& setup) {
     SQLite::Statement last(database, R"(
         SELECT setup, ingredients FROM runs JOIN setups ON setups.id = setup
-        WHERE context = ? ORDER BY runs.id DESC)");
+        WHERE context = ? AND setup IN (SELECT setup FROM runs WHERE id IN (SELECT run FROM trials))
+        ORDER BY runs.id DESC)");
     last.bind(1, context);
     if (!last.executeStep()) return {};
     return {differing_names(read_ingredients(last.getColumn(1).getString()), setup.ingredients),
@@ -99,7 +100,7 @@ struct Store::State {
   std::optional<PendingFile> pending;
   std::int64_t run = 0;
   std::int64_t next_id = 0;
-  std::int64_t last_in_use = 0;  // the highest id among this run's trials, reused ones too
+  TrialIds in_use;  // this run's trials, reused ones too
   Clock::time_point saved_at = Clock::now();
 };
 
@@ -140,7 +141,7 @@ Store::Change Store::begin(Tuning& tuning, const Setup& setup) try {
   History history(database, setup_id, tuning.description, {});
   const auto passed_over =
       history.drop_if([&](std::int64_t, const Trial& trial) { return !setup.is_reusable(trial); });
-  state.last_in_use = history.last_id();
+  state.in_use = history.ids();
   std::move(history).move_into(tuning, setup.confirmation_terms);
 
   const std::string token = new_token();
@@ -163,7 +164,7 @@ Store::Change Store::begin(Tuning& tuning, const Setup& setup) try {
 void Store::add(const Trial& trial) {
   State& state = *state_;
   state.pending->append({state.next_id, state.records->write(trial)});
-  state.last_in_use = state.next_id++;
+  state.in_use[trial.point] = state.next_id++;
   if (Clock::now() - state.saved_at >= sync_interval) flush();
 }
 
@@ -171,8 +172,8 @@ void Store::confirm(const Tuning& tuning) try {
   State& state = *state_;
   state.save([&] {
     SQLite::Statement row(state.database, R"(
-        INSERT INTO confirmations (run, last_trial, trial_count, record) VALUES (?, ?, ?, ?))");
-    SQLite::bind(row, state.run, state.last_in_use, static_cast<std::int64_t>(tuning.trials.size()),
+        INSERT INTO confirmations (run, trials_digest, record) VALUES (?, ?, ?))");
+    SQLite::bind(row, state.run, digest_of(state.in_use),
                  state.records->write_confirmation(tuning));
     row.exec();
   });

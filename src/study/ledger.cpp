@@ -4,8 +4,7 @@
 
 namespace trimtab::core {
 
-Ledger::Ledger(Tuning& tuning, Store* store)
-    : tuning_(tuning), store_(store), figures_(tuning.description, tuning.context) {
+Ledger::Ledger(Tuning& tuning, Store* store) : tuning_(tuning), store_(store), figures_(tuning) {
   for (const Trial& trial : tuning.trials) {
     positions_.emplace(trial.point, positions_.size());
     is_confirmed_ |= trial.confirmed;

@@ -9,7 +9,8 @@ namespace trimtab::core {
 namespace {
 
 // What decides who the finalists are and how they are timed, apart from the trials themselves.
-std::string confirmation_terms(const Description& description, const TuneOptions& options) {
+std::string confirmation_terms(const Problem& problem, const Description& description,
+                               const TuneOptions& options) {
   std::vector<std::string> parts = {
       to_text(description.objectives.front()), std::to_string(options.samples.value_or(0)),
       to_text(configuration_at(description.parameters, *description.default_point))};
@@ -18,6 +19,10 @@ std::string confirmation_terms(const Description& description, const TuneOptions
       parts.push_back(metric.name + "=" + metric.formula.text());
   }
   for (const NamedValues& size : description.check_sizes) parts.push_back(to_text(size));
+  for (const Constraint& constraint : problem.constraints) {  // they excuse finalists from checks
+    const auto* expression = std::get_if<Expression>(&constraint.test);
+    if (expression != nullptr && !problem.check_sizes.empty()) parts.push_back(expression->text());
+  }
   return digest_parts(parts);
 }
 
@@ -41,12 +46,14 @@ void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOp
   std::ranges::sort(names);
   Ingredients ingredients = executor.ingredients();
   ingredients["the list of parameters"] = join(names, ",");
+  ingredients["the measures"] = join(tuning.description.measures, ",");
 
-  auto [changed, trials] =
-      store.begin(tuning, {std::move(ingredients), confirmation_terms(tuning.description, options),
-                           [&](const Trial& trial) {
-                             return is_reusable(trial, executor.instance().space(), options);
-                           }});
+  auto [changed, trials] = store.begin(
+      tuning, {std::move(ingredients),
+               confirmation_terms(executor.instance().problem(), tuning.description, options),
+               [&](const Trial& trial) {
+                 return is_reusable(trial, executor.instance().space(), options);
+               }});
   if (changed.empty() || trials == 0) return;
   if (changed.size() > most_named) {
     changed[most_named - 1] = format("and {} more", changed.size() - most_named + 1);

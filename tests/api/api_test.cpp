@@ -23,7 +23,7 @@ std::vector<int> values_of(const Results& results, const char* name) {
 
 Problem parabola() {
   Problem problem("parabola");
-  problem.constant("centre", 3).parameter("x", {0, 1, 2, 3, 4, 5});
+  problem.constant("centre", std::size_t{3}).parameter("x", std::vector{0, 1, 2, 3, 4, 5});
   return problem.function("loss", [](const Configuration& at) {
     return 1 + std::pow(at.get<double>("x") - at.get<double>("centre"), 2);
   });

@@ -27,9 +27,7 @@ def write_doubling(trimtab, parameters, body, *, top="", launch="", reference=""
         }}
         """,
     )
-    trimtab.write(
-        "r.c", "void twice(float* y, float* x, int n) { while (n--) y[n] = 2 * x[n]; }\n"
-    )
+    trimtab.write("r.c", "void twice(float* y, float* x, int n) { while (n--) y[n] = 2 * x[n]; }\n")
     launch = launch or 'block = 256\ngrid = "ceil(n / 256)"'
     reference = reference or 'source = "r.c"\nname = "twice"'
     trimtab.write(

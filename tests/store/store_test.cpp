@@ -49,7 +49,8 @@ TEST_F(StoreTest, KeepsEveryWholeTrialWhereverAWriteWasCut) {
   for (std::size_t size = 0; size <= lines.size(); ++size) {
     folder.write("killed-pending", lines.substr(0, size));
     const auto whole = std::ranges::count(lines.substr(0, size + 1), '\n');
-    EXPECT_EQ(std::ssize(read_store(file).tunings.at(0).trials), whole) << size;
+    const auto tunings = read_store(file).tunings;
+    EXPECT_EQ(tunings.empty() ? 0 : std::ssize(tunings[0].trials), whole) << size;
   }
 }
 

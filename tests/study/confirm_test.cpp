@@ -86,6 +86,26 @@ TEST(Confirmation, FindsAOnePercentGainUnderThreePercentDriftAndTiesItsTwin) {
   }
 }
 
+TEST(Confirmation, AllowsForHavingPickedTheLuckiestOfEquals) {
+  int interval_missed = 0;
+  int false_speedups = 0;
+  int noted = 0;
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    std::mt19937_64 random(seed);
+    std::normal_distribution<double> time(1, 0.02);
+    const Tuning tuning =
+        MockDevice(30, [&](std::uint32_t) { return took(time(random)); }).tuning(seed);
+    const Verdict verdict = judge(tuning);
+    const auto [low, high] = *Figures(tuning).of(*verdict.best).at(0).estimate.interval;
+    interval_missed += low > 1 || high < 1 ? 1 : 0;
+    false_speedups += verdict.speedup->interval.value_or(Interval{}).low > 1 ? 1 : 0;
+    noted += ::testing::Value(verdict.notes, Contains(HasSubstr("may also tie"))) ? 1 : 0;
+  }
+  EXPECT_LE(interval_missed, 10);
+  EXPECT_LE(false_speedups, 5);
+  EXPECT_GE(noted, 180);
+}
+
 TEST(Confirmation, ReplacesALuckyFigureWithFreshOnes) {
   int runs_of_lucky = 0;
   const Tuning tuning = MockDevice(3, [&](std::uint32_t variant) {

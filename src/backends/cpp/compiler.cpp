@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <thread>
 
 #include "backends/cpp/entry_point.hpp"
 #include "base/hash.hpp"
@@ -85,17 +86,22 @@ Built compile_for_host(const BuildJob& job) {
   if (!write_file(entry, entry_point_source(job))) throw_no_room(scratch, errno_text());
 
   // -Bsymbolic keeps a function called `select` or `index` from resolving to the C library's.
-  std::vector<std::string> arguments = {"-O3", "-fPIC", "-shared", "-pthread", "-Wl,-Bsymbolic"};
+  std::vector<std::string> arguments = {"-O3",     "-fPIC", "-shared", "-pthread", "-Wl,-Bsymbolic",
+                                        "-iquote", "."};
   for (const std::string& macro : job.macros) arguments.push_back("-D" + macro);
   arguments.push_back(entry);
   arguments.insert(arguments.end(), job.flags.begin(), job.flags.end());  // libraries come late
-  arguments.insert(arguments.end(), {"-include", job.source, "-lm", "-o", library});
+  arguments.insert(arguments.end(), {"-lm", "-o", library});
 
   const Finished finished = call(job, arguments);
   if (auto binary = finished.status == 0 ? try_read_file(library) : std::nullopt) {
     return {.binary = std::move(*binary)};
   }
   require_room(finished, scratch);
+  if (may_be_ended_from_outside(finished.status) ||
+      finished.output.find("Terminated signal") != std::string::npos) {
+    std::this_thread::sleep_for(Seconds(1));  // if the whole job is being ended, this is no failure
+  }
   const std::string log = shortened_log(without_folder(finished.output, scratch));
   const std::string ending =
       finished.status == 0 ? "wrote no output" : status_text(finished.status);

@@ -50,8 +50,9 @@ std::string entry_point_source(const BuildJob& job) {
   const std::string head = format("{}int {}(void* const* trimtab_operands)",
                                   is_c ? "" : "extern \"C\" ", host_entry_name);
   return format(
-      "{}\n#pragma GCC visibility push(default)\n{};\n{} {{\n  (void)trimtab_operands;\n  {}\n}}\n",
-      is_c ? "" : buffer_class, head, head,
+      "#include \"{}\"\n{}\n#pragma GCC visibility push(default)\n{};\n{} {{\n  "
+      "(void)trimtab_operands;\n  {}\n}}\n",
+      job.source, is_c ? "" : buffer_class, head, head,
       job.is_verifier ? format("return {} ? 1 : 0;", call)
                       : format("(void){};\n  return 1;", call));
 }

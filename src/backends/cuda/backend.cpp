@@ -39,6 +39,7 @@ const Backend& cuda_backend() {
       .name = "cuda",
       .pace = {.first_run_excess = Milliseconds(0.1), .free_time = Milliseconds(0.3)},
       .probe_compiler = probe_nvrtc,
+      .own_source = nvrtc_main_file,
       .compile = compile_with_nvrtc,
       .list_devices = list_gpus,
       .open_device = open_gpu,

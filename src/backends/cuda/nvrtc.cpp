@@ -107,18 +107,6 @@ struct DestroyProgram {
   void operator()(Program* program) const noexcept { nvrtc().destroy_program(&program); }
 };
 
-// Macros are not given with -D, which would also rewrite NVRTC's built-in header: that has fields
-// called `depth` and `width`.
-std::string main_file(const BuildJob& job) {
-  std::string text;
-  for (std::string macro : job.macros) {
-    macro[macro.find('=')] = ' ';
-    std::ranges::replace(macro, '\n', ' ');
-    text += format("#define {}\n", macro);
-  }
-  return text + format("#include \"{}\"\n", job.source);
-}
-
 std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<const char*> pointers(strings.size());
   std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
@@ -167,17 +155,28 @@ std::vector<std::string> options_for(const BuildJob& job) {
 CompilerInfo probe_nvrtc(const BuildJob& /*job*/) {
   const std::string version = format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
   // NVRTC does not report its patch level, and the file is too large to hash on every run.
-  const std::vector<std::string> identity = {version, std::to_string(file_size(nvrtc().file)),
-                                             std::string(support_kernels)};
+  const std::vector<std::string> identity = {version, std::to_string(file_size(nvrtc().file))};
   return {version, digest_parts(identity), nvrtc().include_folders};
+}
+
+// Macros are not given with -D, which would also rewrite NVRTC's built-in header: that has fields
+// called `depth` and `width`.
+std::string nvrtc_main_file(const BuildJob& job) {
+  if (job.source.empty()) return std::string(support_kernels);
+  std::string text;
+  for (std::string macro : job.macros) {
+    macro[macro.find('=')] = ' ';
+    std::ranges::replace(macro, '\n', ' ');
+    text += format("#define {}\n", macro);
+  }
+  return text + format("#include \"{}\"\n", job.source);
 }
 
 Built compile_with_nvrtc(const BuildJob& job) {
   const Nvrtc& api = nvrtc();
   std::filesystem::current_path(job.folder);
   const bool is_support = job.source.empty();
-  const std::string text = is_support ? std::string(support_kernels) : main_file(job);
-  const auto owner = create_program(text, job);
+  const auto owner = create_program(nvrtc_main_file(job), job);
   Program* program = owner.get();
   if (!is_support)
     api.check(api.add_name_expression(program, job.name.c_str()), "nvrtcAddNameExpression");

@@ -6,6 +6,8 @@ namespace trimtab::core {
 
 [[nodiscard]] CompilerInfo probe_nvrtc(const BuildJob& job);
 
+[[nodiscard]] std::string nvrtc_main_file(const BuildJob& job);
+
 // The binary is the kernel's symbol, a zero byte, and a cubin.
 [[nodiscard]] Built compile_with_nvrtc(const BuildJob& job);
 
