@@ -42,8 +42,14 @@ Clock::time_point after(Seconds wait) {
 }
 
 Seconds parse_duration(std::string_view text, const Location& where) {
-  static constexpr auto units = std::to_array<Unit>(
-      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}});
+  static constexpr auto units = std::to_array<Unit>({{"", 1},
+                                                     {"us", 1e-6},
+                                                     {"ms", 1e-3},
+                                                     {"s", 1},
+                                                     {"sec", 1},
+                                                     {"m", 60},
+                                                     {"min", 60},
+                                                     {"h", 3600}});
   const auto seconds = parse_quantity(text, units);
   if (!seconds || *seconds <= 0) {
     throw InputError(where, format("'{}' is not a time above zero", text),

@@ -91,6 +91,7 @@ ExitStatus dispatch(int count, char** words) {
 int main(int count, char** words) {
   using trimtab::cli::ExitStatus;
   (void)std::signal(SIGXFSZ, SIG_IGN);  // a limit on files' size is then an error like a full disk
+  (void)std::signal(SIGPIPE, SIG_IGN);  // a run outlives the reader of its progress
   (void)std::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, no exit status would come
   ExitStatus status = ExitStatus::bad_input;
   try {

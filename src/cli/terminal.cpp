@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "base/text.hpp"
@@ -18,7 +19,8 @@ core::StopFlag& stop_flag() {
 }  // namespace
 
 void print(std::string_view text) {
-  if (!core::write_all(STDOUT_FILENO, text)) core::throw_errno("write the output");
+  if (!core::write_all(STDOUT_FILENO, text) && errno != EPIPE)
+    core::throw_errno("write the output");
 }
 
 void print_error(std::string_view text) noexcept {

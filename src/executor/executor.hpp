@@ -34,6 +34,8 @@ class Executor {
   [[nodiscard]] virtual Ingredients ingredients() const = 0;
   // The versions of the compilers and the driver, for people.
   [[nodiscard]] virtual NamedValues tools() const = 0;
+  // About what is allowed, and is probably a mistake.
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
   // How many more configurations it would start on now.
   [[nodiscard]] virtual std::size_t vacancies() const = 0;

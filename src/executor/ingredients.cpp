@@ -115,7 +115,8 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
       add_file(file);
       add(ingredients, format("the expected values of '{}'", names[argument]), {file.path});
     }
-  } else if (std::holds_alternative<DefaultOutput>(target.reference)) {
+  } else if (std::holds_alternative<DefaultOutput>(target.reference) &&
+             std::ranges::any_of(target.arguments, is_checked_output)) {
     auto configuration = configuration_at(instance.space().parameters(), instance.default_point());
     std::ranges::sort(configuration, {}, &NamedValue::name);
     ingredients["the default configuration, which is the reference"] = to_text(configuration);

@@ -1,5 +1,7 @@
 #include "executor/kernel_executor.hpp"
 
+#include <algorithm>
+
 #include "backends/cpp/host_device.hpp"
 #include "base/text.hpp"
 #include "executor/backends.hpp"
@@ -39,6 +41,10 @@ DeviceInfo find_device(DeviceWorker& worker, const Problem& problem, const Kerne
 
 // An expression that fails for one configuration costs only that one.
 Failure as_failure(const InputError& error) { return {Outcome::launch_failed, error.cause()}; }
+
+bool is_poisoned_integer(const BufferPlan& plan) {
+  return plan.access == Access::write && plan.expected != no_memory && !is_floating(plan.type);
+}
 
 std::string size_text(const Instance& instance, const Settings& resized) {
   return resized.empty() ? "" : format(" at {}", to_text(instance.constants(resized)));
@@ -110,6 +116,10 @@ NamedValues KernelExecutor::tools() const {
   recipe_->add_tools(tools);
   if (!info_.driver.empty()) tools.push_back({"driver", info_.driver});
   return tools;
+}
+
+std::vector<std::string> KernelExecutor::warnings() const {
+  return recipe_->idle_parameter_warnings();
 }
 
 std::size_t KernelExecutor::vacancies() const {
@@ -193,7 +203,13 @@ void KernelExecutor::capture(const Point& point, const Settings& resized,
   if (!failure) {
     RunRequest request{.workload = workload, .launch = std::move(planned.launch), .capture = true};
     request.workload.support = support_for(recipe);
-    failure = worker_for(recipe).run(request, reference_ ? patient(timeout_) : timeout_).failure;
+    const Seconds limit = reference_ ? patient(timeout_) : timeout_;
+    failure = worker_for(recipe).run(request, limit).failure;
+    // An integer that was never written looks like any other, until the poison is changed.
+    if (!failure && std::ranges::any_of(workload.buffers, is_poisoned_integer)) {
+      request.capture = false;
+      failure = worker_for(recipe).run(request, limit).failure;
+    }
     worker_for(recipe).finish_variant();
   }
   if (!failure) return;

@@ -17,6 +17,7 @@ class KernelExecutor final : public Executor {
   [[nodiscard]] const DeviceInfo& device() const override { return info_; }
   [[nodiscard]] Ingredients ingredients() const override;
   [[nodiscard]] NamedValues tools() const override;
+  [[nodiscard]] std::vector<std::string> warnings() const override;
 
   [[nodiscard]] std::size_t vacancies() const override;
   void submit(Point point) override;

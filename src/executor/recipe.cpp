@@ -62,8 +62,9 @@ Recipe::Recipe(const Instance& instance, const Kernel& kernel, bool is_verifier,
     bool seen = sources_->could_see(parameter.name);
     for_each_identifier(kernel.name,
                         [&](std::string_view word) { seen |= word == parameter.name; });
-    // A macro of the same name in `defines` takes its place.
-    if (seen && std::ranges::count(kernel.defines, parameter.name, &Define::name) == 0) {
+    // A define or an argument of the same name takes its place.
+    if (seen && std::ranges::count(kernel.defines, parameter.name, &Define::name) == 0 &&
+        std::ranges::count(arguments_, parameter.name, &Argument::name) == 0) {
       seen_parameters_.push_back(parameter.name);
     }
   }
@@ -213,6 +214,23 @@ void Recipe::add_default_ingredient(Ingredients& ingredients) const {
     if (names.contains(name))
       ingredients[format("the default of '{}', which the reference uses", name)] = to_text(value);
   }
+}
+
+std::vector<std::string> Recipe::idle_parameter_warnings() const {
+  const std::set<std::string> used = names_used_by(kernel_, arguments_);
+  std::vector<std::string> warnings;
+  for (const auto& [name, values, where] : instance_.space().parameters()) {
+    const bool is_macro = std::ranges::count(seen_parameters_, name) > 0;
+    if (values.size() < 2 || (is_macro ? !sources_->overrides(name) : used.contains(name)))
+      continue;
+    const std::string advice = suggest(name, sources_->identifiers());
+    warnings.push_back(format(
+        "{}{}: warning: '{}' {}", where.file, where.line > 0 ? format(":{}", where.line) : "", name,
+        is_macro ? "is also #defined in the source, which wins; put that line inside #ifndef"
+                 : "is used by neither the source nor [kernel]" +
+                       (advice.ends_with('?') ? "; " + advice : "")));
+  }
+  return warnings;
 }
 
 void Recipe::add_tools(NamedValues& tools) const {

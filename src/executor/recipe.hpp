@@ -27,6 +27,8 @@ class Recipe {
   // For a reference kernel: what the default configuration puts into it, other than its launch.
   void add_default_ingredient(Ingredients& ingredients) const;
   void add_tools(NamedValues& tools) const;
+  // For each parameter that cannot change what runs.
+  [[nodiscard]] std::vector<std::string> idle_parameter_warnings() const;
 
  private:
   [[nodiscard]] std::vector<std::string> compiler_in(const Scope& scope) const;

@@ -205,6 +205,11 @@ class Sources::Walk {
   }
 
   void obey(std::string_view name, std::string_view rest, const Path& beside, bool is_users) {
+    if (is_users && name == "define") {
+      sources_.defined_.emplace(rest.substr(0, rest.find_first_of(" \t(")));
+    } else if (is_users && (name.starts_with("if") || name.starts_with("elif"))) {
+      for_each_identifier(rest, [&](auto macro) { sources_.tested_.emplace(macro); });
+    }
     if (name == "include" || name == "include_next" || name == "embed") {
       if (rest.starts_with('"') || rest.starts_with('<')) {
         const std::string file(rest.substr(1, rest.find_first_of("\">", 1) - 1));

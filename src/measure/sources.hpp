@@ -36,6 +36,10 @@ class Sources {
   // Whether a macro of this name could change the code. In a system header, only a mention in an
   // #if counts: any other would be a clash of names.
   [[nodiscard]] bool could_see(const std::string& name) const;
+  // Whether the user's files #define it with no #ifndef or the like.
+  [[nodiscard]] bool overrides(const std::string& name) const {
+    return defined_.contains(name) && !tested_.contains(name);
+  }
   [[nodiscard]] std::vector<std::string> identifiers() const;
   // It uses OpenMP, and no flag in any configuration says how; if one does, the flags decide.
   [[nodiscard]] bool needs_openmp_flag() const { return uses_openmp_ && !flags_name_openmp_; }
@@ -53,6 +57,8 @@ class Sources {
   std::string system_digest_;
   std::set<std::string, std::less<>> identifiers_;
   std::set<std::string, std::less<>> system_conditions_;
+  std::set<std::string> defined_;
+  std::set<std::string> tested_;
   bool pastes_tokens_ = false;
   bool uses_openmp_ = false;
   bool flags_name_openmp_ = false;

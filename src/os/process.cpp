@@ -1,6 +1,7 @@
 #include "os/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -76,6 +77,11 @@ Child spawn(const Command& command, int channel) {
   return child;
 }
 
+bool has_ended(pid_t child) {
+  siginfo_t info{};
+  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
 int wait_for(pid_t child) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
@@ -100,11 +106,18 @@ Finished run_to_end(const Command& command) {
   const Child child = spawn(command);
   Finished finished;
   std::array<char, 4096> chunk{};
-  for (;;) {
+  // The end of the output is not waited for: a server that the child started may hold it open.
+  constexpr int glance_ms = 20;
+  for (bool ended = false;;) {
+    pollfd output{child.output.get(), POLLIN, 0};
+    if (poll(&output, 1, ended ? 0 : glance_ms) <= 0) {
+      if (ended) break;
+      ended = has_ended(child.id);
+      continue;
+    }
     const auto count = read(child.output.get(), chunk.data(), chunk.size());
-    if (count == 0 || (count < 0 && errno != EINTR)) break;
-    if (count > 0 && finished.output.size() < most_kept)
-      finished.output.append(chunk.data(), count);
+    if (count <= 0) break;
+    if (finished.output.size() < most_kept) finished.output.append(chunk.data(), count);
   }
   finished.status = wait_for(child.id);
   return finished;

@@ -32,6 +32,8 @@ struct Child {
 // Throws if the program cannot be started.
 [[nodiscard]] Child spawn(const Command& command, int channel = -1);
 
+// It does not wait, and leaves the status to be had.
+[[nodiscard]] bool has_ended(pid_t child);
 // The status as waitpid gives it.
 int wait_for(pid_t child);
 // "exited with status 3", "was killed by SIGSEGV (Segmentation fault)".

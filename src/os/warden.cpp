@@ -40,11 +40,6 @@ void kill_descendants() {
   }
 }
 
-bool has_ended(pid_t child) {
-  siginfo_t info{};
-  return waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
-}
-
 void wait_for_an_end(pid_t child, int channel, const sigset_t& signals) {
   const Descriptor signalled(signalfd(-1, &signals, SFD_CLOEXEC));
   std::array<pollfd, 2> watched{{{channel, POLLRDHUP, 0}, {signalled.get(), POLLIN, 0}}};

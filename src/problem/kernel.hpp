@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -82,6 +83,10 @@ struct Kernel {
   std::vector<Expression> grid;
   std::optional<Expression> shared_memory;  // CUDA only: dynamic, in bytes
 };
+
+// Every name in the expressions and templates that build and call it.
+[[nodiscard]] std::set<std::string> names_used_by(const Kernel& kernel,
+                                                  const std::vector<Argument>& arguments);
 
 struct DefaultOutput {};
 struct ReferenceKernel {

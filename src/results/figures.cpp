@@ -20,6 +20,10 @@ std::vector<double> finite_column(const std::vector<Sample>& rows, std::size_t c
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
+Sample centre_of(const Trial& trial) {
+  return trial.reported.empty() ? median_sample(trial.samples) : trial.reported;
+}
+
 double count_survivors(const std::vector<Trial>& trials) {
   std::size_t most_rounds = 0;
   double survivors = 1;
@@ -63,8 +67,8 @@ std::vector<double> Figures::with_metrics(const Point& point, const Sample& samp
 }
 
 std::vector<Figure> Figures::of(const Trial& trial) const {
-  if (trial.samples.empty()) return {};
-  const auto centres = with_metrics(trial.point, median_sample(trial.samples));
+  if (trial.samples.empty() && trial.reported.empty()) return {};
+  const auto centres = with_metrics(trial.point, centre_of(trial));
   std::vector<Sample> rows;
   rows.reserve(trial.samples.size());
   for (const Sample& sample : trial.samples) rows.push_back(with_metrics(trial.point, sample));
@@ -73,16 +77,21 @@ std::vector<Figure> Figures::of(const Trial& trial) const {
   std::vector<Figure> figures;
   for (std::size_t column = 0; column < centres.size(); ++column) {
     const auto values = finite_column(rows, column);
-    if (values.empty() || !std::isfinite(centres[column])) continue;
-    figures.push_back(
-        {names_[column], {centres[column], estimate_median(values, confidence).interval}});
+    if (!std::isfinite(centres[column])) continue;
+    Estimate estimate{centres[column]};
+    if (!values.empty()) estimate.interval = estimate_median(values, confidence).interval;
+    if (auto& interval = estimate.interval) {  // a recording's mean may lie outside the median's
+      interval = Interval{std::min(interval->low, estimate.value),
+                          std::max(interval->high, estimate.value)};
+    }
+    figures.push_back({names_[column], estimate});
   }
   return figures;
 }
 
 std::optional<double> Figures::cost(const Trial& trial, std::size_t objective) const {
-  if (!trial.ok() || trial.samples.empty()) return std::nullopt;
-  return cost(trial.point, median_sample(trial.samples), objective);
+  if (!trial.ok() || (trial.samples.empty() && trial.reported.empty())) return std::nullopt;
+  return cost(trial.point, centre_of(trial), objective);
 }
 
 std::optional<double> Figures::cost(const Point& point, const Sample& sample,

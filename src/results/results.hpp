@@ -22,6 +22,7 @@ struct Description {
   std::string name;
   std::vector<Parameter> parameters;
   std::vector<std::string> measures;
+  bool own_units = false;  // of a table: its `time` need not be in milliseconds
   std::vector<Metric> metrics;
   std::vector<Objective> objectives;  // the first picks the winner
   std::optional<Point> default_point;

@@ -1,5 +1,7 @@
 #include "results/trial.hpp"
 
+#include <utility>
+
 namespace trimtab {
 
 std::string_view to_string(Outcome outcome) {
@@ -7,6 +9,16 @@ std::string_view to_string(Outcome outcome) {
       "ok",        "compile_failed", "launch_failed", "crashed",
       "timed_out", "wrong_result",   "out_of_bounds", "failed"};
   return names.at(static_cast<std::size_t>(outcome));
+}
+
+void core::Trial::confirm(Trial fresh) {
+  search_samples = std::exchange(samples, std::move(fresh.samples));
+  clock_share = fresh.clock_share;
+  confirmed = true;
+}
+
+void core::Trial::withdraw_confirmation() {
+  if (std::exchange(confirmed, false)) samples = std::move(search_samples);
 }
 
 std::optional<Outcome> core::outcome_named(std::string_view name) {

@@ -30,13 +30,20 @@ struct Trial {
   Point point;
   std::optional<Failure> failure;
   std::vector<Sample> samples;  // at least one, unless it failed
+  // From a recording: its own figure for each measure, which stands in place of the samples'
+  // median. A value that a recording lacks is NaN, here and in the samples.
+  Sample reported;
   // The entry of check_sizes at which it failed; otherwise empty.
   NamedValues check_size;
   // The device's clock while it was timed, as a share of nominal, where that is known.
   std::optional<double> clock_share;
   // The samples are fresh ones, the i-th taken in the same round as every other finalist's i-th.
   bool confirmed = false;
-  Seconds finished_at{0};  // since its run began
+  std::vector<Sample> search_samples;  // of a confirmed trial: those that the fresh ones replaced
+  Seconds finished_at{0};              // since its run began
+
+  void confirm(Trial fresh);
+  void withdraw_confirmation();
 
   [[nodiscard]] bool ok() const { return !failure; }
   [[nodiscard]] Outcome outcome() const { return failure ? failure->outcome : Outcome::ok; }

@@ -224,9 +224,7 @@ void TrialRecords::read_confirmation(const std::string& text, std::vector<Trial>
       auto fresh = read(dump(record));
       const auto stale =
           fresh ? std::ranges::find(trials, fresh->point, &Trial::point) : trials.end();
-      if (stale == trials.end()) continue;
-      *stale = std::move(*fresh);
-      stale->confirmed = true;
+      if (stale != trials.end()) stale->confirm(std::move(*fresh));
     }
   });
 }

@@ -20,7 +20,7 @@ const Trial& Ledger::record(Trial trial) {
   trial.finished_at = Clock::now() - started_;
   if (store_ != nullptr) store_->add(trial);
   if (std::exchange(is_confirmed_, false)) {
-    for (Trial& finalist : tuning_.trials) finalist.confirmed = false;
+    for (Trial& finalist : tuning_.trials) finalist.withdraw_confirmation();
     tuning_.notes.clear();
   }
   const std::size_t position = positions_.try_emplace(trial.point, positions_.size()).first->second;
@@ -31,9 +31,7 @@ const Trial& Ledger::record(Trial trial) {
 void Ledger::confirm(std::vector<Trial> finalists, std::vector<std::string> notes) {
   for (Trial& finalist : finalists) {
     Trial& trial = tuning_.trials[positions_.at(finalist.point)];
-    finalist.finished_at = trial.finished_at;
-    finalist.confirmed = true;
-    trial = std::move(finalist);
+    trial.confirm(std::move(finalist));
   }
   tuning_.notes = std::move(notes);
   is_confirmed_ = true;

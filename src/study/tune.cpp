@@ -69,7 +69,7 @@ class Run {
   }
 
   void confirm() {
-    if (ledger_.is_confirmed()) return;
+    if (ledger_.is_confirmed() || !best_cost_) return;
     progress_.phase = Progress::Phase::confirming;
     listener_.on_progress(progress_);
     const Seconds searched = Clock::now() - progress_.started;
@@ -130,6 +130,7 @@ Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
   Tuning& tuning = tuned.results.tunings.emplace_back(
       describe(executor, options.executor,
                objectives_for(executor.instance().problem(), options.objectives)));
+  for (const std::string& warning : executor.warnings()) listener.on_note(warning);
   std::optional<Store> store;
   if (!options.store.empty())
     resume(store.emplace(options.store), tuning, executor, options, listener);

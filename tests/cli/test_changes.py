@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import numpy as np
 import pytest
@@ -263,3 +264,69 @@ def test_set_gives_a_context_with_a_winner_of_its_own(trimtab):
         winner["context"]["constants"]["n"]: points([winner["best"]]) for winner in shown["winners"]
     } == {2: [(1,)], 4: [(2,)]}
     assert work(trimtab.tune("--objective", "cost", "--set", "n=2")) == (0, 3)
+
+
+def test_a_confirmation_is_not_reused_for_another_set_of_as_many_trials(trimtab):
+    def best_of(values):
+        trimtab.problem(values, metrics={"cost": "abs(p - 3) + 1"})
+        return trimtab.tune("--objective", "cost")["best"]["configuration"]["p"]
+
+    assert [best_of([1, 2, 3, 5]), best_of([1, 2, 5]), best_of([1, 3, 5])] == [3, 2, 3]
+
+
+def test_a_finalist_is_checked_once_no_constraint_excuses_it(trimtab):
+    def outcome(**tables):
+        trimtab.problem(
+            [1, 16],
+            "*y = n / v * v;",
+            arguments=[output("y", 1), scalar("v", "p"), scalar("n", "n")],
+            check_sizes=[{"n": 1000}],
+            constants={"n": 1024},
+            metrics={"cost": "1 / p"},
+            **tables,
+        )
+        return by_p(trimtab.tune("--objective", "cost"), "outcome")[16]
+
+    assert outcome(constraints={"divides": "n % p == 0"}) == "ok"
+    assert outcome() == "wrong_result"
+
+
+def test_a_refused_run_hides_no_earlier_trials(trimtab):
+    trimtab.problem([1, 2], "*y = 1;", arguments=[output("y", 1), scalar("v", "p")])
+    trimtab.tune()
+    trimtab.edit("k.c", "*y = 1;", "*y = ;")
+
+    assert "the default configuration (p=1) failed" in trimtab.refusal("tune", "p.toml")
+    assert trimtab.json("show", "p.trimtab")["counts"]["ok"] == 2
+
+
+def test_a_new_default_that_the_reference_is_given_is_a_change(trimtab):
+    def outcomes(default):
+        trimtab.problem(
+            [1, 2],
+            "*y = v;",
+            arguments=[output("y", 1), scalar("v", "p")],
+            reference={"name": "kernel"},
+            defaults={"p": default},
+        )
+        return by_p(trimtab.tune(), "outcome")
+
+    assert outcomes(1) == {1: "ok", 2: "wrong_result"}
+    assert outcomes(2) == {1: "wrong_result", 2: "ok"}
+
+
+@pytest.mark.parametrize("flags", [["h.c"], ["-L.", "-l:h.o"], ["-Wl,-O1,h.o"]], ids=str)
+def test_a_file_that_the_flags_link_is_tracked(trimtab, flags):
+    trimtab.problem(
+        [1],
+        "*y = helper();",
+        head="int helper(void);",
+        arguments=[output("y", 1)],
+        kernel={"flags": flags},
+        reference={"source": "r.c", "name": "right"},
+    )
+    trimtab.write("r.c", "void right(int* y) { *y = 1; }")
+    for answer, status in [(1, 0), (2, 1)]:
+        trimtab.write("h.c", f"int helper(void) {{ return {answer}; }}")
+        subprocess.run(["cc", "-fPIC", "-c", "h.c"], cwd=trimtab.folder, check=True)
+        assert work(trimtab.tune(status=status)) == (1, 0)

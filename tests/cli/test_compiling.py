@@ -205,3 +205,29 @@ def test_a_buffer_in_the_place_of_a_scalar_never_reaches_a_c_function(trimtab):
     trimtab.edit("k.c", "int v, int* x", "int* x, int v")
 
     assert trimtab.json("run", "p.toml", status=1)["outcome"] == "compile_failed"
+
+
+def test_a_parameter_that_can_change_nothing_gets_a_warning(trimtab):
+    trimtab.problem(
+        {"tiel": [1, 2], "fixed": [1, 2], "guarded": [1, 2], "chunk": [1, 2]},
+        "int tile = fixed + guarded + chunk;",
+        head="#define fixed 4\n#ifndef guarded\n#define guarded 4\n#endif",
+        arguments=[scalar("chunk", "chunk")],
+    )
+
+    lines = trimtab("tune", "p.toml", "--budget", 1).stderr.splitlines()
+
+    assert [line for line in lines if "warning" in line] == [
+        "p.toml:2: warning: 'tiel' is used by neither the source nor [kernel]; "
+        "did you mean 'tile'?",
+        "p.toml:3: warning: 'fixed' is also #defined in the source, which wins; "
+        "put that line inside #ifndef",
+    ]
+
+
+def test_a_c_function_may_take_a_buffer_as_rows_or_structs(trimtab):
+    trimtab.problem([0], arguments=[buffer("a", 4, "float"), buffer("b", 4, "float")])
+    trimtab.edit("k.c", "float* a, float* b", "float (*a)[2], struct pair* b")
+    trimtab.edit("k.c", "void kernel", "struct pair { float x, y; };\nvoid kernel")
+
+    assert trimtab.json("run", "p.toml")["outcome"] == "ok"

@@ -94,6 +94,8 @@ Built compile_for_host(const BuildJob& job) {
   arguments.insert(arguments.end(), {"-lm", "-o", library});
 
   const Finished finished = call(job, arguments);
+  if (auto mismatch = mismatched_buffer(finished.output))
+    return {.failure = Failure{Outcome::compile_failed, std::move(*mismatch)}};
   if (auto binary = finished.status == 0 ? try_read_file(library) : std::nullopt) {
     return {.binary = std::move(*binary)};
   }

@@ -1,5 +1,7 @@
 #include "backends/cpp/entry_point.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "measure/host_function.hpp"
 
@@ -29,6 +31,25 @@ template <class trimtab_declared> struct trimtab_buffer {
 };
 )";
 
+// C cannot make that distinction, so there the compiler warns, and `mismatched_buffer` reads it.
+constexpr std::string_view c_diagnostics = R"(
+#pragma GCC diagnostic error "-Wint-conversion"
+#pragma GCC diagnostic warning "-Wincompatible-pointer-types"
+#pragma GCC diagnostic ignored "-Wpointer-sign"
+)";
+
+// The number that the quoted type after `marker` points to, if it points to one.
+std::optional<ElementType> pointee_after(std::string_view line, std::string_view marker) {
+  const std::size_t start = line.find(marker);
+  if (start == std::string_view::npos) return std::nullopt;
+  line.remove_prefix(start + marker.size());
+  std::vector<std::string> words = split(line.substr(0, line.find_first_of("*'")), ' ');
+  std::erase_if(words,
+                [&](const std::string& word) { return word == "const" || word == "volatile"; });
+  if (words.size() > 1) std::erase(words, "int");  // "long int"
+  return element_type_named(join(words, " "));
+}
+
 std::string operand_text(const BuildJob& job, std::size_t position) {
   const auto [type, is_buffer] = job.signature[position];
   const std::string operand = format("trimtab_operands[{}]", position);
@@ -41,6 +62,22 @@ std::string operand_text(const BuildJob& job, std::size_t position) {
 
 }  // namespace
 
+std::optional<std::string> mismatched_buffer(std::string_view log) {
+  const std::size_t start = log.find("trimtab_call.c:");
+  for (const std::string& line : split(log.substr(std::min(start, log.size())), '\n')) {
+    // As GCC words it, and then Clang.
+    auto taken = pointee_after(line, "expected '");
+    auto given = pointee_after(line, "argument is of type '");
+    if (!taken) taken = pointee_after(line, "to parameter of type '");
+    if (!given) given = pointee_after(line, "passing '");
+    if (!taken || !given) continue;
+    if (size_of(*taken) == size_of(*given) && is_floating(*taken) == is_floating(*given)) continue;
+    return format("a buffer is of {} in the problem file, and the function takes a pointer to {}",
+                  c_name(*given), c_name(*taken));
+  }
+  return std::nullopt;
+}
+
 std::string entry_point_source(const BuildJob& job) {
   std::vector<std::string> operands;
   operands.reserve(job.signature.size());
@@ -52,7 +89,7 @@ std::string entry_point_source(const BuildJob& job) {
   return format(
       "#include \"{}\"\n{}\n#pragma GCC visibility push(default)\n{};\n{} {{\n  "
       "(void)trimtab_operands;\n  {}\n}}\n",
-      job.source, is_c ? "" : buffer_class, head, head,
+      job.source, is_c ? c_diagnostics : buffer_class, head, head,
       job.is_verifier ? format("return {} ? 1 : 0;", call)
                       : format("(void){};\n  return 1;", call));
 }

@@ -1,6 +1,7 @@
 #include "backends/cpp/host_device.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <csignal>
 #include <cstdio>
 
@@ -49,7 +50,9 @@ class HostDevice final : public Device {
   }
 
   void load(const Launch& launch) override {
-    if (!function_) function_.emplace(launch.binary);
+    if (function_) return;
+    function_.emplace(launch.binary);
+    leave_variants_modes();
   }
 
   void reset_outputs() override {
@@ -63,16 +66,18 @@ class HostDevice final : public Device {
     HostOperands operands(launch.operands, [&](const Operand& operand) -> void* {
       return buffers_[*operand.buffer].bytes().data();
     });
-    Timing timing{.first_is_cold = !std::exchange(has_run_, true)};
+    std::vector<Clock::duration> spans(count);
     const pid_t process = getpid();
+    std::fesetenv(&variants_modes_);
     for (std::uint32_t i = 0; i < count; ++i) {
       if (i > 0) std::ranges::for_each(buffers_, &HostBuffer::restore);
       const auto start = Clock::now();
       (*function_)(operands.pointers());
-      timing.times.emplace_back(Clock::now() - start);
+      spans[i] = Clock::now() - start;
       if (getpid() != process) _exit(0);  // the variant forked, and both halves came back
     }
-    return timing;
+    leave_variants_modes();
+    return {.times = {spans.begin(), spans.end()}, .first_is_cold = !std::exchange(has_run_, true)};
   }
 
   std::vector<Inspection> inspect() override {
@@ -86,6 +91,13 @@ class HostDevice final : public Device {
   }
 
  private:
+  // A variant may flush tiny numbers to zero, or trap. That holds for its runs, not for its checks.
+  void leave_variants_modes() {
+    std::fegetenv(&variants_modes_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+
+  std::fenv_t variants_modes_{};
   std::vector<HostBuffer> buffers_;
   std::optional<HostFunction> function_;
   bool has_run_ = false;

@@ -1,0 +1,55 @@
+"""A store of every format that was ever released must still open whole."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+FORMATS = [1]
+OF_THE_MACHINE = ("the compiler '", "system headers", "the processor's", "the number of cores")
+
+
+def copy_fixture(trimtab, version):
+    fixture = trimtab.root / f"tests/store/fixtures/format-{version}.trimtab"
+    shutil.copy(fixture, trimtab.folder / "old.trimtab")
+    return json.loads(fixture.with_suffix(".json").read_text())
+
+
+def is_within(old, new):
+    """Whether `new` is `old`, perhaps with more fields."""
+    if isinstance(old, dict):
+        return all(key in new and is_within(old[key], new[key]) for key in old)
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(is_within, old, new))
+    return new == (pytest.approx(old) if isinstance(old, float) else old)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_an_old_store_gives_the_summary_that_it_gave_then(trimtab, version):
+    then = copy_fixture(trimtab, version)
+
+    assert len(then["trials"]) == 13
+    assert is_within(then, trimtab.json("show", "old.trimtab"))
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_an_old_store_takes_new_trials_and_knows_the_same_problem(trimtab, version):
+    copy_fixture(trimtab, version)
+    problem = trimtab.root / "examples/faults/faults.toml"
+
+    trimtab("tune", problem, "--store", "old.trimtab", "--set", "n=7", "--budget", 1)
+
+    assert len(trimtab.json("show", "old.trimtab")["trials"]) == 14
+    with closing(sqlite3.connect(trimtab.folder / "old.trimtab")) as store:
+        rows = store.execute("SELECT ingredients FROM setups ORDER BY id").fetchall()
+    then, now = (
+        {
+            name: digest
+            for name, digest in json.loads(text).items()
+            if not any(words in name for words in (*OF_THE_MACHINE, "OpenMP"))
+        }
+        for (text,) in (rows[0], rows[-1])
+    )
+    assert now == then
