@@ -18,6 +18,9 @@ std::unique_ptr<Executor> open_executor(Problem problem, const ExecutorOptions& 
   if (std::holds_alternative<FunctionTarget>(problem.target)) {
     return open_function_executor(std::move(problem), options, stop);
   }
+  if (const auto* none = std::get_if<NoTarget>(&problem.target); none && none->refusal) {
+    throw InputError(*none->refusal);
+  }
   throw InputError({problem.file}, "the problem has nothing to run",
                    problem.file.empty() ? "give it a function" : "add a [kernel] table");
 }

@@ -223,6 +223,11 @@ void require_regular_file(const NamedFile& file, const Path& folder) {
 
 void read_array_file(const NamedFile& file, const Path& folder, ElementType type,
                      std::span<std::byte> bytes) {
+  if (file.formula) {
+    const Buffer buffer{.size = *file.formula, .fill = *file.formula};  // the size goes unused
+    fill_buffer({.type = type, .content = buffer, .where = file.where}, {}, folder, bytes);
+    return;
+  }
   ArrayFile(file, folder, type, bytes.size() / size_of(type)).read_elements(bytes);
 }
 

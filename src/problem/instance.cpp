@@ -40,22 +40,7 @@ Scope scope_of(const DeviceLimits& limits, const NamedValues& constants) {
 }
 
 Space make_space(const Problem& problem, const Scope& scope) {
-  // A thousand short range expressions could otherwise ask for 40 GB.
-  constexpr std::size_t most_values_in_all = 20'000'000;
-  const Overloaded evaluate{[](const std::vector<Value>& values) { return values; },
-                            [&](const Expression& list) { return list.evaluate_list(scope); }};
-  std::vector<Parameter> parameters;
-  std::size_t total = 0;
-  for (const auto& [name, values, where] : problem.parameters) {
-    parameters.push_back({name, std::visit(evaluate, values), where});
-    total += parameters.back().values.size();
-    if (total > most_values_in_all) {
-      throw InputError(where,
-                       format("parameter '{}' passes the limit of 20,000,000 values in all", name),
-                       "take larger steps through the ranges");
-    }
-  }
-  return {std::move(parameters), problem.constraints, scope};
+  return {list_parameters(problem, scope), problem.constraints, scope};
 }
 
 // Whether two values of different types mean the same. Text is read as a command line would be.
@@ -147,6 +132,25 @@ Point find_default(const Problem& problem, const Space& space, const Scope& scop
 }
 
 }  // namespace
+
+std::vector<Parameter> list_parameters(const Problem& problem, const Scope& scope) {
+  // A thousand short range expressions could otherwise ask for 40 GB.
+  constexpr std::size_t most_values_in_all = 20'000'000;
+  const Overloaded evaluate{[](const std::vector<Value>& values) { return values; },
+                            [&](const Expression& list) { return list.evaluate_list(scope); }};
+  std::vector<Parameter> parameters;
+  std::size_t total = 0;
+  for (const auto& [name, values, where] : problem.parameters) {
+    parameters.push_back({name, std::visit(evaluate, values), where});
+    total += parameters.back().values.size();
+    if (total > most_values_in_all) {
+      throw InputError(where,
+                       format("parameter '{}' passes the limit of 20,000,000 values in all", name),
+                       "take larger steps through the ranges");
+    }
+  }
+  return parameters;
+}
 
 Instance::Instance(Problem problem, const DeviceLimits& limits, Settings overrides)
     : problem_(checked(std::move(problem), overrides)),

@@ -15,6 +15,9 @@ void check_problem(const Problem& problem, const Settings& overrides);
 // Whether the space or the constants name one of the GPU's limits.
 [[nodiscard]] bool space_needs_device(const Problem& problem);
 
+// Each parameter's values, as listed. `scope` holds the limits and the constants.
+[[nodiscard]] std::vector<Parameter> list_parameters(const Problem& problem, const Scope& scope);
+
 // A problem on one device, with values for its constants.
 class Instance {
  public:

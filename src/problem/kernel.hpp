@@ -20,6 +20,8 @@ enum class Access : std::uint8_t { read, write, read_write };
 struct NamedFile {
   Path path;
   Location where;
+  // For expected values that the problem's own file gives, as a function of the index `i` alone.
+  std::optional<Expression> formula;
 };
 
 // Uniform in [low, high). The defaults are [0, 1) for floats and [0, 100) for integers.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -47,7 +48,10 @@ struct FunctionTarget {
   std::function<Call(const NamedValues& values)> bind;
 };
 
-struct NoTarget {};  // a file that holds only a space
+// A file that holds only a space, or whose space is all that we can use.
+struct NoTarget {
+  std::optional<InputError> refusal;  // why it cannot be run, though it names a kernel
+};
 
 // A problem as it was written. An Instance gives it a device and values for its constants.
 struct Problem {
@@ -61,6 +65,9 @@ struct Problem {
   std::vector<Metric> metrics;
   std::vector<Settings> check_sizes;
   std::variant<NoTarget, KernelTarget, FunctionTarget> target;
+  // The file's own choices, spelt as for --budget and --strategy, which override them; or empty.
+  std::string budget;
+  std::string strategy;
 };
 
 // What a run of the target gives, "time" first.

@@ -1,0 +1,431 @@
+// write_t1 of t1.hpp.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/overloaded.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "formats/json_writer.hpp"
+#include "formats/t1.hpp"
+#include "formats/t1_json.hpp"
+#include "formats/t1_terms.hpp"
+#include "os/machine.hpp"
+#include "problem/instance.hpp"
+#include "problem/npy_header.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using t1::axes;
+
+const KernelTarget& cuda_target(const Problem& problem) {
+  if (const auto* none = std::get_if<NoTarget>(&problem.target); none && none->refusal) {
+    throw InputError(*none->refusal);
+  }
+  const auto* target = std::get_if<KernelTarget>(&problem.target);
+  if (target == nullptr) {
+    throw InputError({problem.file}, "T1 cannot hold a space without a kernel",
+                     "add a [kernel] table");
+  }
+  if (const Kernel& kernel = target->kernel; kernel.language != Language::cuda) {
+    throw InputError(kernel.source.where,
+                     format("T1's schema has no language for a kernel in {}",
+                            kernel.language == Language::c ? "C" : "C++"),
+                     "export a problem whose kernel is CUDA");
+  }
+  return *target;
+}
+
+// Other tuners evaluate with Python's built-in functions alone, and these are not among them.
+bool needs_import(const std::string& function) {
+  static const std::vector<std::string> from_math = split(
+      "math prod trunc gcd lcm isqrt sqrt fabs exp log log2 log10 sin cos tan asin acos atan tanh",
+      ' ');
+  return std::ranges::count(from_math, function) != 0;
+}
+
+// Rewrites ceil(...) or floor(...), whose name is words[at], with the operator //.
+void spell_out_rounding(std::vector<t1::Word>& words, std::size_t at) {
+  std::size_t close = at + 1;
+  for (int depth = 1; depth > 0;) {
+    const std::string& word = words.at(++close).text;
+    depth += static_cast<int>(word == "(") - static_cast<int>(word == ")");
+  }
+  words[at].text = words[at].text == "ceil" ? "int(-(-" : "int((";
+  words[close].text = ") // 1))";
+  if (at >= 2 && words[at - 1].text == ".") words[at - 2].text = words[at - 1].text = "";
+}
+
+bool uses_index(const Expression& fill) { return std::ranges::count(fill.names(), "i") != 0; }
+
+class T1Writer {
+ public:
+  T1Writer(const Problem& problem, const Path& output, std::vector<std::string>& warnings)
+      : problem_(problem),
+        target_(cuda_target(problem)),
+        instance_(problem, {.cores = static_cast<std::int64_t>(core_count())}, {}),
+        scope_(instance_.scope(instance_.default_point())),
+        output_folder_(
+            std::filesystem::weakly_canonical(std::filesystem::absolute(output).parent_path())),
+        warnings_(warnings) {
+    for (const Parameter& parameter : instance_.space().parameters()) {
+      parameters_.insert(parameter.name);
+    }
+  }
+
+  std::string write() {
+    json_.object([&] {
+      json_.key("General").object([&] {
+        json_.count("FormatVersion", 1);
+        text("BenchmarkName", problem_.name);
+      });
+      json_.key("ConfigurationSpace").object([&] { write_space(); });
+      write_search();
+      json_.key("KernelSpecification").object([&] { write_kernel(); });
+    });
+    for (const Metric& metric : problem_.metrics) leave_out(format("metric '{}'", metric.name));
+    if (!problem_.check_sizes.empty()) leave_out("check_sizes");
+    if (space_needs_device(problem_)) {
+      warn("the GPU's limits are fixed at " + to_text(named_limits(instance_.limits())));
+    }
+    return t1::indented(json_.take());
+  }
+
+ private:
+  void text(std::string_view key, const std::string& content) { json_.field(key, content); }
+  void texts(std::string_view key, const std::vector<std::string>& contents) {
+    json_.key(key).array(contents, [&](const std::string& content) { json_.value(content); });
+  }
+
+  void warn(const std::string& warning) {
+    if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+  }
+  void leave_out(const std::string& what) { warn(format("left out {}, which T1 lacks", what)); }
+  void warn_unreadable(const std::string& what) { warn("Kernel Tuner 1.4 cannot read " + what); }
+
+  // Throws if an Expression or a Template names a parameter.
+  template <class Source>
+  const Source& fixed(const Source& source, const std::string& role) const {
+    for (const std::string& name : source.names()) {
+      if (!parameters_.contains(name)) continue;
+      throw InputError(source.where(),
+                       format("{} depends on parameter '{}', which T1 cannot say", role, name),
+                       "make it a constant, or let the source work it out from the macro");
+    }
+    return source;
+  }
+  const Expression& fixed(const Expression& expression) const {
+    return fixed(expression, expression.role());
+  }
+
+  Value fixed_number(const Expression& expression) const {
+    const Value value = fixed(expression).evaluate(scope_);
+    if (std::holds_alternative<std::int64_t>(value)) return value;
+    const double number = expression.evaluate_number(scope_);
+    if (std::isfinite(number)) return number;
+    throw InputError(expression.where(),
+                     format("{} is {}, which T1 cannot say", expression.role(), number),
+                     "use a finite number");
+  }
+
+  // As plain Python, with values in place of the constants and the limits.
+  std::string python(const Expression& expression, std::string_view index_name = {}) {
+    std::vector<t1::Word> words = t1::words_of(expression);
+    for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+      std::string& word = words[i].text;
+      if (words[i + 1].text == "(") {
+        if (word == "ceil" || word == "floor") spell_out_rounding(words, i);
+      } else if (word == "true" || word == "false") {
+        word = t1::python_literal(word == "true");
+      } else if (word != index_name && !parameters_.contains(word) &&
+                 std::ranges::count(expression.names(), word) != 0) {
+        word = t1::python_literal(*scope_.find(word));
+        if (word.starts_with('-')) word = format("({})", word);
+      }
+    }
+    for (const t1::Word& word : words) {
+      if (needs_import(word.text) && !parameters_.contains(word.text)) {
+        warn(format("{} uses '{}', which other tuners may lack", expression.role(), word.text));
+      }
+    }
+    // Parsed again, in case a comprehension's variable had a constant's name.
+    return Expression(t1::text_of(words), expression.where(), expression.role()).text();
+  }
+
+  std::string relative(const Path& path) const {
+    const Path whole = problem_.folder / path;
+    return (std::filesystem::weakly_canonical(whole.parent_path()) / whole.filename())
+        .lexically_relative(output_folder_);
+  }
+
+  void write_space() {
+    const std::vector<Parameter>& parameters = instance_.space().parameters();
+    json_.key("TuningParameters").array([&] {
+      for (std::size_t i = 0; i < parameters.size(); ++i) {
+        json_.object([&] { write_parameter(parameters[i], instance_.default_point()[i]); });
+      }
+    });
+    json_.key("Conditions").array(problem_.constraints, [&](const Constraint& constraint) {
+      const auto* test = std::get_if<Expression>(&constraint.test);
+      if (test == nullptr) {
+        throw InputError(constraint.where,
+                         format("constraint '{}' is code, which T1 cannot say", constraint.name),
+                         "write it as an expression");
+      }
+      std::vector<std::string> names = test->names();
+      std::erase_if(names, [&](const std::string& name) { return !parameters_.contains(name); });
+      if (names.empty()) return;  // it holds, or the space would be empty
+      json_.object([&] {
+        text("Expression", python(*test));
+        texts("Parameters", names);
+      });
+    });
+  }
+
+  void write_parameter(const Parameter& parameter, std::size_t default_position) {
+    std::vector<Value> values = parameter.values;
+    const auto count = [&]<class Type>(Type) -> std::size_t {
+      return std::ranges::count_if(values,
+                                   [](const Value& v) { return std::holds_alternative<Type>(v); });
+    };
+    if (count(bool{}) == values.size()) {
+      for (Value& value : values) value = static_cast<std::int64_t>(std::get<bool>(value));
+      warn(format("parameter '{}' is written as 0 and 1, since Kernel Tuner reads no booleans",
+                  parameter.name));
+    }
+    const bool is_text = count(std::string()) == values.size();
+    if (!is_text && count(std::int64_t{}) + count(double{}) != values.size()) {
+      throw InputError(parameter.where,
+                       format("parameter '{}' mixes types, which T1 cannot say", parameter.name),
+                       "use only numbers, only booleans or only text");
+    }
+    const std::string number_type = count(double{}) > 0 ? "float" : "int";
+    text("Name", parameter.name);
+    text("Type", is_text ? "string" : number_type);
+    text("Values", t1::python_list(values));
+    json_.field("Default", values[default_position]);
+  }
+
+  void write_search() {
+    const auto* name =
+        std::ranges::find(t1::search_names, problem_.strategy, &t1::SearchName::ours);
+    if (name != t1::search_names.end()) {
+      json_.key("Search").object([&] { text("Name", std::string(name->theirs)); });
+    }
+    const std::string& budget = problem_.budget;
+    if (budget.empty()) return;
+    std::string type = "ConfigurationCount";
+    Value amount = parse_value(budget);
+    if (budget.ends_with('%')) {
+      type = "ConfigurationFraction";
+      amount = std::stod(budget) / 100;
+    } else if (!to_number(amount)) {
+      type = "TuningDuration";
+      amount = parse_duration(budget, {problem_.file}).count();
+    }
+    json_.key("Budget").array([&] { json_.values({{"Type", type}, {"BudgetValue", amount}}); });
+  }
+
+  void write_kernel() {
+    const Kernel& kernel = target_.kernel;
+    text("Language", "CUDA");
+    text("KernelName", kernel.name);
+    text("KernelFile", relative(kernel.source.path));
+    write_options();
+    write_launch();
+    json_.key("Arguments").array(target_.arguments, [&](const Argument& argument) {
+      json_.object([&] { write_argument(argument); });
+    });
+    std::visit(Overloaded{[](DefaultOutput) {},
+                          [&](const ReferenceKernel&) { leave_out("the reference kernel"); },
+                          [&](const Verifier&) { leave_out("the verifier"); },
+                          [&](const ExpectedFiles& expected) { write_references(expected); }},
+               target_.reference);
+    if (!std::holds_alternative<ExpectedFiles>(target_.reference) &&
+        (target_.rtol || target_.atol)) {
+      warn("left out rtol and atol, which T1 has only for expected values");
+    }
+  }
+
+  void write_options() {
+    std::vector<std::string> options;
+    for (const Template& flag : target_.kernel.flags) {
+      const std::string line = fixed(flag, format("flag '{}'", flag.text())).expand(scope_);
+      for (std::string_view rest = trim(line); !rest.empty();) {
+        const std::string_view option = trim(rest.substr(0, rest.find(" -")));
+        options.emplace_back(option);
+        rest = trim(rest.substr(option.size()));
+      }
+    }
+    for (std::string& option : options) {
+      if (!option.starts_with("-I")) continue;
+      const Path folder = trim(std::string_view(option).substr(2));
+      if (folder.is_relative()) option = "-I" + relative(folder);
+    }
+    if (!options.empty()) warn("Kernel Tuner 1.4 ignores CompilerOptions, which holds the flags");
+    for (const auto& [name, value] : target_.kernel.defines) {
+      if (value.role() == t1::implied_macro) continue;
+      options.push_back(format("-D{}={}", name, to_text(fixed(value).evaluate(scope_))));
+      warn(format("Kernel Tuner 1.4 ignores CompilerOptions, which defines '{}'", name));
+    }
+    texts("CompilerOptions", options);
+  }
+
+  std::vector<std::string> sides(const std::vector<Expression>& extent) {
+    std::vector<std::string> texts(axes.size(), "1");
+    std::ranges::transform(extent, texts.begin(), [&](const Expression& side) {
+      const bool varies = std::ranges::any_of(
+          side.names(), [&](const std::string& name) { return parameters_.contains(name); });
+      return varies ? python(side) : std::to_string(side.evaluate_integer(scope_));
+    });
+    return texts;
+  }
+
+  // Kernel Tuner reads neither GlobalSize nor LocalSize. It takes the block from parameters with
+  // set names, and the grid from ProblemSize, without which it stops rather than launch wrongly.
+  void write_launch() {
+    const std::vector<std::string> block = sides(target_.kernel.block);
+    const std::vector<std::string> grid = sides(target_.kernel.grid);
+    const auto write_sides = [&](std::string_view key, const std::vector<std::string>& extent) {
+      json_.key(key).object([&] {
+        for (std::size_t i = 0; i < axes.size(); ++i) text(axes.at(i).key, extent[i]);
+      });
+    };
+    text("GlobalSizeType", "CUDA");
+    write_sides("GlobalSize", grid);
+    write_sides("LocalSize", block);
+    if (const auto& bytes = target_.kernel.shared_memory) {
+      json_.field("SharedMemory", fixed(*bytes).evaluate_integer(scope_));
+      warn("Kernel Tuner 1.4 ignores SharedMemory");
+    }
+    const auto assumed_block = [&](const t1::Axis& axis) {
+      return parameters_.contains(axis.block_name) ? axis.block_name : axis.default_block;
+    };
+    if (!std::ranges::equal(block, axes, {}, {}, assumed_block)) {
+      warn_unreadable("a block other than the parameters block_size_x, block_size_y, block_size_z");
+      return;
+    }
+    texts("ProblemSize", grid);
+    for (const t1::Axis& axis : axes) texts(axis.divisor, {"1"});
+  }
+
+  void write_argument(const Argument& argument) {
+    const std::string type(t1::type_names.at(static_cast<std::size_t>(argument.type)));
+    const auto* buffer = std::get_if<Buffer>(&argument.content);
+    text("Name", argument.name);
+    text("Type", type);
+    text("MemoryType", buffer != nullptr ? "Vector" : "Scalar");
+    if (type != "float" && (type != "int32" || buffer != nullptr)) {
+      warn_unreadable(format("argument '{}', of type {}", argument.name, type));
+    }
+    if (buffer == nullptr) {
+      json_.field("FillValue", fixed_number(std::get<Expression>(argument.content)));
+      return;
+    }
+    constexpr std::array access_names = {"ReadOnly", "WriteOnly", "ReadWrite"};
+    text("AccessType", access_names.at(static_cast<std::size_t>(buffer->access)));
+    json_.field("Size", fixed(buffer->size).evaluate_integer(scope_));
+    json_.count("TypeSize", size_of(argument.type));
+    std::visit([&](const auto& fill) { write_fill(fill, argument); }, buffer->fill);
+    const auto* formula = std::get_if<Expression>(&buffer->fill);
+    if (std::holds_alternative<NamedFile>(buffer->fill) || (formula && uses_index(*formula))) {
+      warn_unreadable(
+          format("the fill of '{}', which is neither constant nor random", argument.name));
+    }
+    if (buffer->access != Access::read) json_.count("Output", buffer->check ? 1 : 0);
+  }
+
+  void write_fill(ZeroFill /*zeros*/, const Argument& /*argument*/) {
+    text("FillType", "Constant");
+    json_.count("FillValue", 0);
+  }
+
+  void write_fill(const RandomFill& random, const Argument& argument) {
+    const Value usual_high = std::int64_t{is_floating(argument.type) ? 1 : 100};
+    if (random.low && to_number(fixed_number(*random.low)) != 0.0) {
+      throw InputError(
+          random.low->where(),
+          format("the random fill of '{}' does not start at 0, which T1 cannot say", argument.name),
+          "start the range at 0, or fill it from a raw file");
+    }
+    text("FillType", "Random");
+    json_.field("FillValue", random.high ? fixed_number(*random.high) : usual_high);
+    if (random.seed != 0) json_.count("RandomSeed", random.seed);
+  }
+
+  void write_fill(const Expression& formula, const Argument& /*argument*/) {
+    if (!uses_index(formula)) {
+      text("FillType", "Constant");
+      json_.field("FillValue", fixed_number(formula));
+      return;
+    }
+    text("FillType", "Generator");
+    text("DataSource", python(fixed(formula), "i"));
+  }
+
+  void write_fill(const NamedFile& file, const Argument& /*argument*/) {
+    if (is_npy(file)) {
+      throw InputError(file.where,
+                       format("'{}' is a .npy file, which T1 cannot name", file.path.string()),
+                       "save it raw, with numpy's tofile");
+    }
+    text("FillType", "BinaryRaw");
+    text("DataSource", relative(file.path));
+  }
+
+  bool is_npy(const NamedFile& file) const {
+    return read_file(problem_.folder / file.path, file.where, npy_magic.size()) == npy_magic;
+  }
+
+  void write_references(const ExpectedFiles& expected) {
+    if (std::ranges::any_of(expected.files, [&](const auto& e) { return is_npy(e.file); })) {
+      leave_out("the expected values in a .npy file");
+      return;
+    }
+    json_.key("ReferenceArguments").array(expected.files, [&](const ExpectedFile& entry) {
+      const Argument& output = target_.arguments[entry.argument];
+      json_.object([&] {
+        text("Name", output.name + "_expected");
+        text("TargetName", output.name);
+        if (entry.file.formula) {
+          write_fill(*entry.file.formula, output);
+        } else {
+          write_fill(entry.file, output);
+        }
+        write_tolerance();
+      });
+    });
+  }
+
+  void write_tolerance() {
+    const bool is_relative = target_.rtol.value_or(0) > 0;
+    if (!is_relative && !target_.atol) return;
+    if (is_relative && target_.atol) warn("left out atol, since T1 takes one threshold");
+    text("ValidationMethod", is_relative ? "SideBySideRelativeComparison" : "SideBySideComparison");
+    json_.field("ValidationThreshold", is_relative ? *target_.rtol : *target_.atol);
+  }
+
+  const Problem& problem_;
+  const KernelTarget& target_;
+  Instance instance_;
+  Scope scope_;
+  Path output_folder_;
+  std::vector<std::string>& warnings_;
+  std::set<std::string> parameters_;
+  JsonWriter json_;
+};
+
+}  // namespace
+
+std::string write_t1(const Problem& problem, const Path& output,
+                     std::vector<std::string>& warnings) {
+  return T1Writer(problem, output, warnings).write();
+}
+
+std::string write_t1(const Problem& problem, const Path& output) {
+  std::vector<std::string> unread;
+  return write_t1(problem, output, unread);
+}
+
+}  // namespace trimtab::core
