@@ -1,7 +1,7 @@
 #include "api/internals.hpp"
 #include "formats/summary_text.hpp"
 #include "results/verdict.hpp"
-#include "store/store.hpp"
+#include "study/load_results.hpp"
 
 namespace trimtab {
 namespace {
@@ -34,7 +34,7 @@ Trial Internals::wrap(const core::Tuning& tuning, const core::Figures& figures,
 }
 
 Results Results::load(const std::filesystem::path& file) {
-  return Internals::wrap(core::Tuned{core::read_store(file)});
+  return Internals::wrap(core::Tuned{core::load_results(file)});
 }
 
 std::vector<Trial> Results::trials() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "results/verdict.hpp"
@@ -46,12 +47,18 @@ class Page {
     return to_text(configuration_of(tuning_.description, trial));
   }
 
+  // A table's `time` is in units that we do not know, so it is shown as any other number.
+  [[nodiscard]] std::string value_text(const std::string& name, double value) const {
+    return figure_text(tuning_.description.own_units ? "" : name, value);
+  }
+
   // "1.2 ms  tile=4", with a figure for each objective.
   [[nodiscard]] std::string brief(const Trial& trial) const {
     std::string text;
     for (const auto& [name, estimate] : figures_.of(trial)) {
       if (std::ranges::count(tuning_.description.objectives, name, &Objective::name) == 0) continue;
-      text += format("{}{}  ", name == "time" ? "" : name + " ", figure_text(name, estimate.value));
+      const bool shows_its_unit = name == "time" && !tuning_.description.own_units;
+      text += format("{}{}  ", shows_its_unit ? "" : name + " ", value_text(name, estimate.value));
     }
     return text + configuration(trial);
   }
@@ -70,16 +77,22 @@ class Page {
   }
 
   void figures(const Trial& trial) {
+    bool is_first = true;
     for (const auto& [name, estimate] : figures_.of(trial)) {
+      const bool with_count = std::exchange(is_first, false);
       const auto& interval = estimate.interval;
+      if (!interval && !trial.reported.empty()) {
+        row(name, value_text(name, estimate.value) + "  (as recorded)");
+        continue;
+      }
       const std::string spread =
-          interval ? format("95% interval {} to {}", figure_text(name, interval->low),
-                            figure_text(name, interval->high))
+          interval ? format("95% interval {} to {}", value_text(name, interval->low),
+                            value_text(name, interval->high))
                    : "spread unknown";
       const std::string samples =
           count_of(trial.samples.size(), trial.confirmed ? "fresh sample" : "sample");
-      row(name, format("{}  ({}{})", figure_text(name, estimate.value), spread,
-                       name == "time" ? ", " + samples : ""));
+      row(name, format("{}  ({}{})", value_text(name, estimate.value), spread,
+                       with_count ? ", " + samples : ""));
     }
   }
 

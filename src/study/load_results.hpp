@@ -10,4 +10,7 @@ namespace trimtab::core {
 // are told apart by their contents.
 [[nodiscard]] Results load_results(const Path& file, const LoadOptions& options = {});
 
+// Whether a file with these first bytes is a database, and so a store if it is ours.
+[[nodiscard]] bool starts_as_store(std::string_view start);
+
 }  // namespace trimtab::core

@@ -1,0 +1,76 @@
+#include "formats/json_recording.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using Kind = JsonNode::Kind;
+
+struct Format {
+  std::string_view entries_key;
+  Kind entries_kind;
+  std::unique_ptr<RecordingReader> (*make_reader)(const Path&);
+  bool grows_during_a_run;
+};
+
+constexpr std::array<Format, 3> formats = {{{"cache", Kind::object, kernel_tuner_reader, true},
+                                            {"results", Kind::array, t4_reader, false},
+                                            {"Results", Kind::array, ktt_reader, false}}};
+
+[[noreturn]] void refuse_other_json(const Path& file, const JsonNode& header) {
+  if (!header["ConfigurationSpace"].is_null()) {
+    throw InputError({file}, "this is a T1 problem, which holds no results",
+                     "tune it, and name the store that `trimtab tune` writes");
+  }
+  throw InputError({file}, "this JSON has no 'cache' object and no 'results' or 'Results' array",
+                   "name a store, a Kernel Tuner cache, a T4 file, KTT's JSON or a CSV table");
+}
+
+}  // namespace
+
+Results read_json_recording(InputStream& input) {
+  const Path& file = input.file();
+  std::vector<JsonNode> header = {{.kind = Kind::object}};
+  const Format* found = nullptr;
+  std::unique_ptr<RecordingReader> reader;
+
+  const auto has_records = [&](std::string_view key, Kind kind) {
+    const auto* match = std::ranges::find(formats, key, &Format::entries_key);
+    if (match == formats.end() || match->entries_kind != kind) return false;
+    if (found == nullptr) {
+      found = match;
+      reader = found->make_reader(file);
+    }
+    return match == found;
+  };
+  const auto member = [&](const JsonNode& node) {
+    header.insert(header.end(), &node, &node + node.extent);
+    header.front().extent += node.extent;
+  };
+  const auto record = [&](const JsonNode& node, std::size_t line) {
+    if (node.kind != Kind::object) {
+      throw InputError({file, line},
+                       format("an entry of '{}' is not an object", found->entries_key),
+                       "mend or remove it");
+    }
+    reader->add(header.front(), node, line);
+  };
+
+  const auto cut_off = stream_json(input, {has_records, member, record});
+  if (cut_off && (found == nullptr || !found->grows_during_a_run)) throw InputError(*cut_off);
+  if (found == nullptr) refuse_other_json(file, header.front());
+  Results results = reader->finish(header.front());
+  if (cut_off) {
+    results.tunings.front().notes.push_back(
+        format("the file is cut off at line {}, as an unfinished run leaves it; every whole entry "
+               "was read",
+               cut_off->where().line));
+  }
+  return results;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,237 @@
+#include "formats/json_stream.hpp"
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using Kind = JsonNode::Kind;
+
+constexpr std::size_t deepest_nesting = 200;
+constexpr std::size_t most_nodes = 5'000'000;
+
+// NOLINTBEGIN(readability-identifier-naming): RapidJSON calls these names
+
+class Characters {
+ public:
+  using Ch = char;
+
+  explicit Characters(InputStream& input) : input_(input) { next_piece(); }
+
+  [[nodiscard]] char Peek() const { return *next_; }
+  char Take() {
+    const char taken = *next_;
+    if (++next_ >= end_) [[unlikely]]
+      next_piece();
+    return taken;
+  }
+  [[nodiscard]] std::size_t Tell() const { return offset_of(next_); }
+  // Only parsing in place writes.
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*character*/) {}
+  static std::size_t PutEnd(char* /*start*/) { return 0; }
+
+  [[nodiscard]] bool at_end() const { return piece_.empty(); }
+  std::size_t line() {
+    count_lines_up_to(next_);
+    return line_;
+  }
+  std::size_t column() {
+    count_lines_up_to(next_);
+    return Tell() - line_offset_ + 1;
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset_of(const char* place) const {
+    return piece_offset_ + (place - piece_.data());
+  }
+
+  void count_lines_up_to(const char* place) {
+    const std::string_view text(counted_, place);
+    for (auto at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+      ++line_;
+      line_offset_ = offset_of(counted_ + at + 1);
+    }
+    counted_ = place;
+  }
+
+  [[gnu::noinline]] void next_piece() {
+    count_lines_up_to(end_);
+    piece_offset_ += piece_.size();
+    piece_ = input_.read();
+    counted_ = next_ = piece_.begin();
+    end_ = piece_.end();
+  }
+
+  InputStream& input_;
+  std::string_view piece_;
+  const char* next_ = nullptr;
+  const char* end_ = nullptr;
+  const char* counted_ = nullptr;
+  std::size_t piece_offset_ = 0;
+  std::size_t line_ = 1;
+  std::size_t line_offset_ = 0;
+};
+
+// RapidJSON's own conversion is either inexact or slow.
+Value parse_number(std::string_view text) {
+  std::int64_t whole = 0;
+  if (const auto [end, error] = std::from_chars(text.begin(), text.end(), whole);
+      error == std::errc{} && end == text.end()) {
+    return whole;
+  }
+  double real = std::numeric_limits<double>::quiet_NaN();
+  std::from_chars(text.begin(), text.end(), real);
+  return real;
+}
+
+class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+ public:
+  Handler(const Path& file, Characters& characters, const JsonVisitor& visitor)
+      : file_(file), characters_(characters), visitor_(visitor) {}
+
+  bool Null() {
+    add(Kind::null);
+    return deliver_if_whole();
+  }
+  bool Bool(bool flag) { return scalar(flag); }
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    return scalar(parse_number({text, size}));
+  }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    return scalar(std::string(text, size));
+  }
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    key_.assign(text, size);
+    return true;
+  }
+  bool StartObject() { return open(Kind::object); }
+  bool StartArray() { return open(Kind::array); }
+  bool EndObject(rapidjson::SizeType /*count*/) { return close(); }
+  bool EndArray(rapidjson::SizeType /*count*/) { return close(); }
+
+ private:
+  JsonNode& add(Kind kind) {
+    if (nodes_.empty()) line_ = characters_.line();
+    if (nodes_.size() == most_nodes) {
+      throw InputError({file_, line_}, "this entry passes the limit of 5,000,000 values",
+                       "see that the file is a recording of a tuning run");
+    }
+    JsonNode& node = nodes_.emplace_back();
+    node.kind = kind;
+    if (!key_.empty()) node.key.swap(key_);
+    return node;
+  }
+
+  bool scalar(Value value) {
+    add(Kind::scalar).scalar = std::move(value);
+    return deliver_if_whole();
+  }
+
+  bool open(Kind kind) {
+    if (++depth_ > deepest_nesting) {
+      throw InputError({file_, characters_.line()},
+                       "the JSON passes the limit of 200 nested levels",
+                       "see that the file is a recording of a tuning run");
+    }
+    if (depth_ == 2) in_records_ = visitor_.has_records(key_, kind);
+    if (depth_ == 1 || (depth_ == 2 && in_records_)) {
+      key_.clear();
+    } else {
+      open_.push_back(nodes_.size());
+      add(kind);
+    }
+    return true;
+  }
+
+  bool close() {
+    --depth_;
+    if (open_.empty()) return true;
+    nodes_[open_.back()].extent = static_cast<std::uint32_t>(nodes_.size() - open_.back());
+    open_.pop_back();
+    return deliver_if_whole();
+  }
+
+  bool deliver_if_whole() {
+    if (!open_.empty()) return true;
+    if (depth_ == 2) {
+      visitor_.record(nodes_.front(), line_);
+    } else {
+      visitor_.member(nodes_.front());
+    }
+    nodes_.clear();
+    return true;
+  }
+
+  const Path& file_;
+  Characters& characters_;
+  const JsonVisitor& visitor_;
+  std::vector<JsonNode> nodes_;    // of the member or the record that is being read
+  std::vector<std::size_t> open_;  // those of them that are not yet closed
+  std::string key_;
+  std::size_t depth_ = 0;
+  std::size_t line_ = 0;
+  bool in_records_ = false;
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace
+
+const JsonNode& JsonNode::operator[](std::string_view name) const {
+  static const JsonNode absent;
+  for (const JsonNode& member : *this) {
+    if (member.key == name) return member;
+  }
+  return absent;
+}
+
+std::optional<double> JsonNode::number() const {
+  if (const auto* real = std::get_if<double>(&scalar)) return *real;
+  if (const auto* whole = std::get_if<std::int64_t>(&scalar)) return static_cast<double>(*whole);
+  return std::nullopt;
+}
+
+std::string_view JsonNode::text() const {
+  const auto* text = std::get_if<std::string>(&scalar);
+  return text == nullptr ? std::string_view() : *text;
+}
+
+Value JsonNode::value() const {
+  if (kind == Kind::scalar) return scalar;
+  if (kind == Kind::null) return "None";
+  std::vector<std::string> items;
+  for (const JsonNode& item : *this) {
+    items.push_back((item.key.empty() ? "" : item.key + ": ") + to_text(item.value()));
+  }
+  return format("[{}]", join(items, ", "));
+}
+
+std::optional<InputError> stream_json(InputStream& input, const JsonVisitor& visitor) {
+  Characters characters(input);
+  Handler handler(input.file(), characters, visitor);
+  const rapidjson::ParseResult result =
+      rapidjson::Reader().Parse < rapidjson::kParseNumbersAsStringsFlag |
+      rapidjson::kParseNanAndInfFlag > (characters, handler);
+  if (!result.IsError()) return std::nullopt;
+  const Location where{input.file(), characters.line()};
+  if (characters.at_end()) {
+    return InputError(where, format("the JSON is cut off at column {}", characters.column()),
+                      "copy or write the file again");
+  }
+  std::string_view reason = rapidjson::GetParseError_En(result.Code());
+  reason.remove_suffix(1);  // a full stop
+  throw InputError(
+      where,
+      format("the JSON is damaged at column {}: {}", characters.column(), lower_case(reason)),
+      "mend it there, or copy the file again");
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,131 @@
+#include <unordered_map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "formats/json_recording.hpp"
+#include "formats/kernel_tuner_names.hpp"
+#include "formats/recording.hpp"
+
+namespace trimtab::core {
+namespace {
+
+NamedValues size_constants(const JsonNode& size) {
+  if (size.is_null()) return {};
+  std::vector<Value> lengths;
+  for (const JsonNode& length : size) lengths.push_back(length.value());
+  if (lengths.size() == 1) return {{"problem_size", lengths.front()}};
+  if (lengths.empty() || lengths.size() > kernel_tuner::size_names.size()) {
+    return {{"problem_size", size.value()}};
+  }
+  NamedValues constants;
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    constants.push_back({std::string(kernel_tuner::size_names[i]), lengths[i]});
+  }
+  return constants;
+}
+
+void read_field(const JsonNode& field, Entry& entry) {
+  if (field.key == "times") {
+    entry.times = &field;
+  } else if (field.kind == JsonNode::Kind::array) {
+    entry.series.emplace_back(field.key, &field);
+  } else if (const auto number = field.number()) {
+    if (field.key == "time") {
+      entry.time = number;
+    } else if (!kernel_tuner::is_overhead(field.key) && field.key != "timestamp") {
+      entry.figures.emplace_back(field.key, *number);
+    }
+  } else if (auto failure = kernel_tuner::failure_named(field.text())) {
+    entry.failure = std::move(failure);  // the objective's field holds it, whichever that is
+  } else if ((field.key == "time" || field.key == "__error__") && !entry.failure) {
+    entry.failure = Failure{Outcome::failed, format("{}: {}", field.key, to_text(field.value()))};
+  }
+}
+
+class KernelTunerReader final : public RecordingReader {
+ public:
+  explicit KernelTunerReader(const Path& file) : file_(file), recording_(file) {}
+
+  void add(const JsonNode& header, const JsonNode& record, std::size_t line) override {
+    // Only the header says which fields are parameters, and sorted keys put it last.
+    if (!is_declared_ && early_.empty() && !header["tune_params_keys"].is_null() &&
+        !header["tune_params"].is_null()) {
+      declare(header);
+    }
+    if (is_declared_) return read(record, line);
+    early_.emplace_back(record.copy(), line);
+  }
+
+  Results finish(const JsonNode& header) override {
+    if (!is_declared_) declare(header);
+    for (auto& [nodes, line] : early_) read(std::exchange(nodes, {}).front(), line);
+
+    Heading heading{.name = std::string(header["kernel_name"].text()),
+                    .context = {std::string(header["device_name"].text()),
+                                size_constants(header["problem_size"])},
+                    .objectives = directed_objective(header["objective"].text())};
+    read_extras(header[extras_key], heading);
+    Results results;
+    results.tunings.push_back(std::move(recording_).finish(heading));
+    return results;
+  }
+
+ private:
+  void declare(const JsonNode& header) {
+    const JsonNode& lists = header["tune_params"];
+    const auto add_parameter = [&](const std::string& name) {
+      std::vector<Value> values;
+      for (const JsonNode& item : lists[name]) values.push_back(item.value());
+      recording_.builder().add_parameter(name, values);
+      positions_.emplace(name, positions_.size());
+    };
+    for (const JsonNode& name : header["tune_params_keys"]) add_parameter(to_text(name.value()));
+    if (positions_.empty()) {
+      for (const JsonNode& list : lists) add_parameter(list.key);
+    }
+    if (lists.is_null() && positions_.empty()) {
+      throw InputError({file_}, "this cache does not name its parameters",
+                       "restore its 'tune_params_keys' and 'tune_params'");
+    }
+    is_declared_ = true;
+  }
+
+  void read(const JsonNode& record, std::size_t line) {
+    const std::vector<Parameter>& parameters = recording_.builder().parameters();
+    values_.resize(parameters.size());
+    is_given_.assign(parameters.size(), false);
+    Entry entry;
+    for (const JsonNode& field : record) {
+      if (const auto parameter = positions_.find(field.key); parameter != positions_.end()) {
+        values_[parameter->second] = field.value();
+        is_given_[parameter->second] = true;
+      } else {
+        read_field(field, entry);
+      }
+    }
+    if (const auto gap = std::ranges::find(is_given_, false); gap != is_given_.end()) {
+      throw InputError({file_, line},
+                       format("entry '{}' lacks the parameter '{}'", record.key,
+                              parameters[gap - is_given_.begin()].name),
+                       "mend or remove it");
+    }
+    if (entry.failure) read_extras(record[extras_key], entry);
+    recording_.fill(recording_.builder().add_row(values_, line), entry, line);
+  }
+
+  Path file_;
+  Recording recording_;
+  bool is_declared_ = false;
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<std::pair<std::vector<JsonNode>, std::size_t>> early_;  // records, with their lines
+  std::vector<Value> values_;
+  std::vector<bool> is_given_;
+};
+
+}  // namespace
+
+std::unique_ptr<RecordingReader> kernel_tuner_reader(const Path& file) {
+  return std::make_unique<KernelTunerReader>(file);
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,106 @@
+#include "study/load_results.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "formats/draft_file.hpp"
+#include "formats/json_recording.hpp"
+#include "results/figures.hpp"
+#include "store/store.hpp"
+
+namespace trimtab::core {
+namespace {
+
+constexpr const char* name_results =
+    "name a store, a Kernel Tuner cache, a T4 file, KTT's JSON or a CSV table";
+
+std::string_view without_blanks(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+}
+
+// A table's title may begin with a bracket too.
+bool is_json(std::string_view start) {
+  start = without_blanks(start);
+  if (!start.starts_with('[')) return start.starts_with('{');
+  return without_blanks(start.substr(1)).find_first_of("{[]") == 0;
+}
+
+bool is_problem_file(std::string_view start) {
+  return std::ranges::any_of(split(start, '\n'), [](const std::string& line) {
+    return line.starts_with("[parameters]") || line.starts_with("[kernel]");
+  });
+}
+
+// SQLite reads only a plain file.
+Results read_packed_store(InputStream& input) {
+  DraftFile copy(std::filesystem::temp_directory_path(), input.file());
+  for (auto piece = input.read(); !piece.empty(); piece = input.read()) copy.append(piece);
+  try {
+    return read_store(copy.path());
+  } catch (const InputError& error) {
+    throw InputError({input.file()}, error.cause(), error.fix());
+  }
+}
+
+Results read_table(InputStream& input, const LoadOptions& options) {
+  const Path& file = input.file();
+  const std::string_view start = input.peek();
+  if (without_blanks(start).empty()) throw InputError({file}, "the file is empty", name_results);
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw InputError({file}, "the file is in UTF-16", "save it as UTF-8");
+  }
+  if (start.find('\0') != std::string_view::npos) {
+    throw InputError({file}, "this is a binary file, and not a Trimtab store", name_results);
+  }
+  if (is_problem_file(start)) {
+    throw InputError({file}, "this is a problem file, which holds no results",
+                     "tune it, and name the store that `trimtab tune` writes");
+  }
+  (void)options;
+  throw InputError({file}, "this is neither a store nor JSON", name_results);
+}
+
+void set_objectives(Tuning& tuning, const std::string& text) {
+  Description& description = tuning.description;
+  auto objectives = parse_objectives(text, figure_names(description), {"--objective"});
+  // The finalists were picked and dropped by the first objective, so they say nothing of another.
+  if (to_text(objectives.front()) != to_text(description.objectives.front()) &&
+      std::ranges::any_of(tuning.trials, &Trial::confirmed)) {
+    for (Trial& trial : tuning.trials) trial.withdraw_confirmation();
+    tuning.notes.clear();
+  }
+  description.objectives = std::move(objectives);
+}
+
+Results with_options(Results results, const LoadOptions& options) {
+  if (!options.factors.empty()) {
+    throw InputError({"--factors"}, "only a CSV table takes factors",
+                     "leave it out: this file names its own parameters");
+  }
+  if (!options.objectives.empty()) {
+    for (Tuning& tuning : results.tunings) set_objectives(tuning, options.objectives);
+  }
+  return results;
+}
+
+}  // namespace
+
+bool starts_as_store(std::string_view start) { return start.starts_with("SQLite format 3"); }
+
+Results load_results(const Path& file, const LoadOptions& options) {
+  InputStream input(file);
+  const bool is_plain = !input.is_gzipped() && is_regular_file(file);
+  if (starts_as_store(input.peek())) {
+    return with_options(is_plain ? read_store(file) : read_packed_store(input), options);
+  }
+  if (is_json(input.peek())) return with_options(read_json_recording(input), options);
+  try {
+    return read_table(input, options);
+  } catch (const InputError&) {
+    if (!is_plain || file.extension() != ".trimtab") throw;
+  }
+  // A store is empty as its first run begins, and a damaged one is better explained as a store.
+  return with_options(read_store(file), options);
+}
+
+}  // namespace trimtab::core
