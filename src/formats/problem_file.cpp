@@ -1,11 +1,13 @@
 #include "formats/problem_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
 #include "formats/problem_keys.hpp"
 #include "formats/problem_target.hpp"
+#include "formats/t1.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -127,9 +129,7 @@ KernelTarget read_target(const Field& kernel, const std::optional<Field>& refere
   return target;
 }
 
-}  // namespace
-
-Problem read_problem(const Path& file) {
+Problem read_toml_problem(const Path& file) {
   const std::string file_name = file.string();
   const TomlNode tree = read_toml(file);
   const Field top(tree, file_name);
@@ -166,6 +166,43 @@ Problem read_problem(const Path& file) {
                "add a [parameters] table, with lines such as tile = [16, 32]");
   }
   return problem;
+}
+
+// TOML cannot open with a brace.
+bool is_json_object(std::string_view start) {
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; start.starts_with(mark)) {
+    start.remove_prefix(mark.size());
+  }
+  return trim(start).starts_with('{');
+}
+
+void refuse_results(const Path& file, std::string_view start) {
+  const auto has_key = [&](std::string_view key) {
+    return start.find(format("\"{}\"", key)) != std::string_view::npos;
+  };
+  const auto refuse = [&](std::string_view what) {
+    throw InputError({file}, format("this is {}, not a problem", what),
+                     "give a TOML or T1 problem file; `trimtab show` reads results");
+  };
+  if (start.starts_with("SQLite format 3")) refuse("a store of results");
+  if (start.starts_with("\x1f\x8b")) refuse("a gzipped file, such as a recording");
+  if (is_json_object(start) && !has_key("ConfigurationSpace") &&
+      std::ranges::any_of(std::array{"tune_params_keys", "results", "Results", "trials"},
+                          has_key)) {
+    refuse("a recording of results");
+  }
+}
+
+}  // namespace
+
+Problem read_problem(const Path& file) {
+  // A pipe can be read only once.
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(file, ignored)) return read_toml_problem(file);
+  constexpr std::size_t telling_bytes = 1 << 20;
+  const std::string start = read_file(file, {}, telling_bytes);
+  refuse_results(file, start);
+  return is_json_object(start) ? read_t1(file) : read_toml_problem(file);
 }
 
 }  // namespace trimtab::core

@@ -4,7 +4,8 @@
 
 namespace trimtab::core {
 
-// Reads a TOML problem (docs/problem-file.md). Throws an InputError with the file and the line.
+// Reads a problem in TOML (docs/problem-file.md) or T1 (docs/t1.md), told apart by content. Throws
+// an InputError with the file and the line.
 [[nodiscard]] Problem read_problem(const Path& file);
 
 }  // namespace trimtab::core

@@ -86,9 +86,7 @@ class T1Writer {
     });
     for (const Metric& metric : problem_.metrics) leave_out(format("metric '{}'", metric.name));
     if (!problem_.check_sizes.empty()) leave_out("check_sizes");
-    if (space_needs_device(problem_)) {
-      warn("the GPU's limits are fixed at " + to_text(named_limits(instance_.limits())));
-    }
+    warn_of_limits();
     return t1::indented(json_.take());
   }
 
@@ -103,6 +101,23 @@ class T1Writer {
   }
   void leave_out(const std::string& what) { warn(format("left out {}, which T1 lacks", what)); }
   void warn_unreadable(const std::string& what) { warn("Kernel Tuner 1.4 cannot read " + what); }
+
+  void warn_of_limits() {
+    std::set<std::string> used = names_used_by(target_.kernel, target_.arguments);
+    const auto add = [&](const auto& definition) {
+      const auto* expression = std::get_if<Expression>(&definition);
+      if (expression != nullptr)
+        used.insert(expression->names().begin(), expression->names().end());
+    };
+    for (const Constant& constant : problem_.constants) add(constant.definition);
+    for (const ParameterDefinition& parameter : problem_.parameters) add(parameter.values);
+    for (const Constraint& constraint : problem_.constraints) add(constraint.test);
+    for (const Constant& constant : problem_.constants) used.erase(constant.name);
+    for (const auto& [name, value] : named_limits(instance_.limits())) {
+      if (!used.contains(name) || parameters_.contains(name)) continue;
+      warn(format("the limit '{}' is fixed at {}", name, to_text(value)));
+    }
+  }
 
   // Throws if an Expression or a Template names a parameter.
   template <class Source>
