@@ -168,12 +168,12 @@ Problem read_toml_problem(const Path& file) {
   return problem;
 }
 
-// TOML cannot open with a brace.
+// TOML cannot open with a brace, nor with the slash of a comment that someone has added to JSON.
 bool is_json_object(std::string_view start) {
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; start.starts_with(mark)) {
     start.remove_prefix(mark.size());
   }
-  return trim(start).starts_with('{');
+  return trim(start).find_first_of("{/") == 0;
 }
 
 void refuse_results(const Path& file, std::string_view start) {

@@ -8,14 +8,19 @@
 namespace trimtab::core::t1 {
 
 std::vector<Word> words_of(const Expression& expression) {
+  constexpr std::string_view blanks = " \t\n\v\f\r\\";  // as the lexer has them
+  const std::string& source = expression.text();
   std::deque<std::string> texts;
-  expr::Lexer lexer(expression.text(), texts);
+  expr::Lexer lexer(source, texts);
   std::vector<Word> words;
-  const char* previous_end = nullptr;
+  std::size_t end = 0;
   for (lexer.advance(); lexer.token().kind != expr::TokenKind::end; lexer.advance()) {
     const std::string_view text = lexer.token().text;
-    words.push_back({std::string(text), !words.empty() && text.data() != previous_end});
-    previous_end = text.data() + text.size();
+    std::size_t start = source.find_first_not_of(blanks, end);
+    while (source.at(start) == '#')
+      start = source.find_first_not_of(blanks, source.find('\n', start));
+    words.push_back({std::string(text), !words.empty() && start != end});
+    end = start + text.size();
   }
   words.emplace_back();
   return words;
