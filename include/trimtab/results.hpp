@@ -44,7 +44,7 @@ struct Winner {
 
 class Results {
  public:
-  /// Reads a store, which may be in use.
+  /// Reads a store, which may be in use, or another tuner's recording or a CSV table.
   [[nodiscard]] static Results load(const std::filesystem::path& file);
 
   [[nodiscard]] std::vector<Trial> trials() const;

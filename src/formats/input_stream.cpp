@@ -39,8 +39,9 @@ InputStream::InputStream(Path file)
     throw_errno(format("read '{}'", file_.string()));
   }
   (void)gzbuffer(handle_.get(), piece_size / 4);
-  if (peek().starts_with(byte_order_mark)) piece_.erase(0, byte_order_mark.size());
   is_gzipped_ = gzdirect(handle_.get()) == 0;
+  check_status(handle_.get(), file_);
+  if (peek().starts_with(byte_order_mark)) piece_.erase(0, byte_order_mark.size());
 }
 
 void InputStream::fill(std::string& piece) {
@@ -54,8 +55,21 @@ void InputStream::fill(std::string& piece) {
   }
 }
 
+// Unpacking costs about half as much as parsing, so another thread keeps one piece ahead.
+void InputStream::advance() {
+  if (unpacking_.valid()) {
+    unpacking_.get();
+    piece_.swap(next_piece_);
+  } else {
+    fill(piece_);
+  }
+  if (is_gzipped_ && piece_.size() == piece_size) {
+    unpacking_ = std::async(std::launch::async, [this] { fill(next_piece_); });
+  }
+}
+
 std::string_view InputStream::peek() {
-  if (is_piece_read_) fill(piece_);
+  if (is_piece_read_) advance();
   is_piece_read_ = false;
   return piece_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ namespace trimtab::core {
 class InputStream {
  public:
   explicit InputStream(Path file);
+  InputStream(const InputStream&) = delete;
+  InputStream& operator=(const InputStream&) = delete;
+  ~InputStream() = default;
 
   // What the next `read` will give. At first, that is 64 KiB or more, or else the whole file.
   [[nodiscard]] std::string_view peek();
@@ -33,6 +37,7 @@ class InputStream {
   };
 
   void fill(std::string& piece);
+  void advance();
 
   Path file_;
   std::unique_ptr<gzFile_s, Close> handle_;
@@ -40,6 +45,8 @@ class InputStream {
   std::uint64_t unpacked_ = 0;
   std::string piece_;
   bool is_piece_read_ = true;
+  std::string next_piece_;
+  std::future<void> unpacking_;  // fills next_piece_; last, so that it ends before the rest goes
 };
 
 }  // namespace trimtab::core

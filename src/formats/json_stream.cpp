@@ -196,7 +196,11 @@ const JsonNode& JsonNode::operator[](std::string_view name) const {
 std::optional<double> JsonNode::number() const {
   if (const auto* real = std::get_if<double>(&scalar)) return *real;
   if (const auto* whole = std::get_if<std::int64_t>(&scalar)) return static_cast<double>(*whole);
-  return std::nullopt;
+  const std::string_view digits = text();
+  double quoted = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), quoted);
+  if (error != std::errc{} || end != digits.end()) return std::nullopt;
+  return quoted;
 }
 
 std::string_view JsonNode::text() const {

@@ -38,7 +38,7 @@ struct JsonNode {
   // A member that is not there reads as null.
   [[nodiscard]] const JsonNode& operator[](std::string_view name) const;
   [[nodiscard]] bool is_null() const { return kind == Kind::null; }
-  // Empty unless it is of that type.
+  // Empty unless it is of that type. A number may be in quotes, as T4 allows.
   [[nodiscard]] std::optional<double> number() const;
   [[nodiscard]] std::string_view text() const;
   // As a parameter's value: null and a list become text, such as "None" and "[1, 2]".

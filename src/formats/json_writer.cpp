@@ -1,8 +1,18 @@
 #include "formats/json_writer.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace trimtab::core {
+
+namespace {
+
+bool needs_no_escapes(std::string_view text) {
+  return std::ranges::all_of(text,
+                             [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
+}  // namespace
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   value(std::string(name));
@@ -11,6 +21,14 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 void JsonWriter::value(const Value& content) {
+  // Most of a large summary is names and small integers, and the library is slow to start.
+  if (const auto* whole = std::get_if<std::int64_t>(&content)) return raw(std::to_string(*whole));
+  if (const auto* text = std::get_if<std::string>(&content);
+      text != nullptr && needs_no_escapes(*text)) {
+    raw("\"");
+    (text_ += *text) += '"';
+    return;
+  }
   const auto json = std::visit([](const auto& held) { return nlohmann::json(held); }, content);
   raw(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }

@@ -73,7 +73,7 @@ class T4Reader final : public RecordingReader {
     const auto number = value.number();
     if (auto failure = kernel_tuner::failure_named(value.text())) {
       entry.failure = std::move(failure);
-    } else if (name == "time") {
+    } else if (lower_case(name) == "time") {
       read_time(value, unit, entry, line);
     } else if (value.kind == JsonNode::Kind::array) {
       entry.series.emplace_back(name, &value);

@@ -18,6 +18,8 @@ std::string_view without_blanks(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
 }
 
+bool is_database(std::string_view start) { return start.starts_with("SQLite format 3"); }
+
 // A table's title may begin with a bracket too.
 bool is_json(std::string_view start) {
   start = without_blanks(start);
@@ -85,12 +87,16 @@ Results with_options(Results results, const LoadOptions& options) {
 
 }  // namespace
 
-bool starts_as_store(std::string_view start) { return start.starts_with("SQLite format 3"); }
+bool is_store(const Path& file) try {
+  return file.extension() == ".trimtab" || is_database(InputStream(file).peek());
+} catch (const InputError&) {
+  return false;
+}
 
 Results load_results(const Path& file, const LoadOptions& options) {
   InputStream input(file);
   const bool is_plain = !input.is_gzipped() && is_regular_file(file);
-  if (starts_as_store(input.peek())) {
+  if (is_database(input.peek())) {
     return with_options(is_plain ? read_store(file) : read_packed_store(input), options);
   }
   if (is_json(input.peek())) return with_options(read_json_recording(input), options);

@@ -10,7 +10,7 @@ namespace trimtab::core {
 // are told apart by their contents.
 [[nodiscard]] Results load_results(const Path& file, const LoadOptions& options = {});
 
-// Whether a file with these first bytes is a database, and so a store if it is ours.
-[[nodiscard]] bool starts_as_store(std::string_view start);
+// Whether a file that exists may be a store, gzipped, damaged or just begun.
+[[nodiscard]] bool is_store(const Path& file);
 
 }  // namespace trimtab::core
