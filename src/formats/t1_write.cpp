@@ -59,6 +59,12 @@ void spell_out_rounding(std::vector<t1::Word>& words, std::size_t at) {
 
 bool uses_index(const Expression& fill) { return std::ranges::count(fill.names(), "i") != 0; }
 
+template <class Type>
+std::size_t count_holding(const std::vector<Value>& values) {
+  return std::ranges::count_if(values,
+                               [](const Value& v) { return std::holds_alternative<Type>(v); });
+}
+
 class T1Writer {
  public:
   T1Writer(const Problem& problem, const Path& output, std::vector<std::string>& warnings)
@@ -121,7 +127,7 @@ class T1Writer {
 
   // Throws if an Expression or a Template names a parameter.
   template <class Source>
-  const Source& fixed(const Source& source, const std::string& role) const {
+  Source fixed(const Source& source, const std::string& role) const {
     for (const std::string& name : source.names()) {
       if (!parameters_.contains(name)) continue;
       throw InputError(source.where(),
@@ -130,12 +136,12 @@ class T1Writer {
     }
     return source;
   }
-  const Expression& fixed(const Expression& expression) const {
+  Expression fixed(const Expression& expression) const {
     return fixed(expression, expression.role());
   }
 
   Value fixed_number(const Expression& expression) const {
-    const Value value = fixed(expression).evaluate(scope_);
+    Value value = fixed(expression).evaluate(scope_);
     if (std::holds_alternative<std::int64_t>(value)) return value;
     const double number = expression.evaluate_number(scope_);
     if (std::isfinite(number)) return number;
@@ -200,22 +206,19 @@ class T1Writer {
 
   void write_parameter(const Parameter& parameter, std::size_t default_position) {
     std::vector<Value> values = parameter.values;
-    const auto count = [&]<class Type>(Type) -> std::size_t {
-      return std::ranges::count_if(values,
-                                   [](const Value& v) { return std::holds_alternative<Type>(v); });
-    };
-    if (count(bool{}) == values.size()) {
+    if (count_holding<bool>(values) == values.size()) {
       for (Value& value : values) value = static_cast<std::int64_t>(std::get<bool>(value));
       warn(format("parameter '{}' is written as 0 and 1, since Kernel Tuner reads no booleans",
                   parameter.name));
     }
-    const bool is_text = count(std::string()) == values.size();
-    if (!is_text && count(std::int64_t{}) + count(double{}) != values.size()) {
+    const bool is_text = count_holding<std::string>(values) == values.size();
+    if (!is_text &&
+        count_holding<std::int64_t>(values) + count_holding<double>(values) != values.size()) {
       throw InputError(parameter.where,
                        format("parameter '{}' mixes types, which T1 cannot say", parameter.name),
                        "use only numbers, only booleans or only text");
     }
-    const std::string number_type = count(double{}) > 0 ? "float" : "int";
+    const std::string number_type = count_holding<double>(values) > 0 ? "float" : "int";
     text("Name", parameter.name);
     text("Type", is_text ? "string" : number_type);
     text("Values", t1::python_list(values));
