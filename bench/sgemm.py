@@ -4,6 +4,7 @@ The parts, which run in this order:
   cold          trimtab tune, with no binaries cached and a new store
   cached        trimtab tune, with the binaries cached and a new store
   winners       each of those runs' winners, and the best dozen configurations, timed on their own
+  search        the default strategy, cold, at budgets smaller than the space, with a seed a run
   compile       NVRTC alone on all cores, by threads and by processes; the better one counts
   kernel-tuner  Kernel Tuner with its defaults, if --python can import it
   ktt           KTT with its defaults, if --ktt names a build of bench/peers/ktt_sgemm.cpp
@@ -13,6 +14,7 @@ a peer reports for tuning alone, without its start: Kernel Tuner imports PyTorch
 """
 
 import argparse
+import itertools
 import json
 import os
 import sys
@@ -27,7 +29,8 @@ import harness
 from compile_alone import POOLS, PROBLEM, configurations, device_architecture
 from harness import BENCH, BenchError, Json, cell, expect_count, ratio, say
 
-PARTS = ["cold", "cached", "winners", "compile", "kernel-tuner", "ktt"]
+PARTS = ["cold", "cached", "winners", "search", "compile", "kernel-tuner", "ktt"]
+SEARCH_BUDGETS = ["2s", "3s", "50", "100"]
 CONTENDERS = 12
 SAMPLES = 200
 
@@ -76,6 +79,20 @@ class Benchmark:
             for contender in times:
                 times[contender].append(self.time_alone(contender))
         self.alone_ms = {contender: median(rounds) for contender, rounds in times.items()}
+
+    def search(self) -> None:
+        for budget, seed in itertools.product(SEARCH_BUDGETS, range(self.options.runs)):
+            cache = self.new_folder()
+            flags = ["--store", str(cache / "store"), "--budget", budget, "--seed", str(seed)]
+            finished = self.trimtab(cache, "tune", PROBLEM, *flags)
+            summary = json.loads(finished.stdout)
+            best_ms = summary["best"]["values"]["time"]
+            label = f"trimtab, --budget {budget}"
+            run = Run(finished.wall_seconds, finished.cpu_seconds, best_ms=best_ms)
+            self.runs.setdefault(label, []).append(run)
+            say(
+                f"{label}: {run.wall_seconds:.2f} s, {summary['measured']} trials, {best_ms:.4f} ms"
+            )
 
     def compile(self) -> None:
         # Asked here, so that starting the driver is no part of the time.

@@ -20,6 +20,7 @@ struct Options {
   std::string strategy{};
   std::string budget{};  ///< "100", "5%" or "10min"
   std::string objective{};
+  std::vector<std::filesystem::path> prior{};
   std::uint64_t seed = 0;
   std::optional<int> jobs{};
   std::optional<int> samples{};

@@ -33,6 +33,7 @@ core::TuneOptions unwrap(const Problem& problem, const Options& options) {
       .strategy = options.strategy.empty() ? nullptr : &core::strategy_named(options.strategy),
       .budget = core::parse_budget(options.budget),
       .objectives = options.objective,
+      .prior = core::load_prior(options.prior),
       .seed = options.seed,
       .samples = in_range(options.samples, "samples", core::most_samples)};
   if (options.timeout) {

@@ -1,11 +1,11 @@
 #include "study/tune.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_display.hpp"
+#include "cli/search_options.hpp"
 #include "cli/terminal.hpp"
 #include "formats/problem_file.hpp"
 #include "formats/summary_text.hpp"
@@ -24,9 +24,8 @@ core::TuneOptions read_options(const Arguments& arguments, const core::Problem& 
   if (options.store.empty()) options.store = problem.name + ".trimtab";
   if (arguments.has("--strategy"))
     options.strategy = &core::strategy_named(arguments.get("--strategy"));
-  if (arguments.has("--seed")) {
-    options.seed = read_integer(arguments, "--seed", 0, std::numeric_limits<std::int64_t>::max());
-  }
+  options.seed = read_seed(arguments);
+  options.prior = read_prior(arguments);
   if (arguments.has("--jobs"))
     options.executor.jobs = read_integer(arguments, "--jobs", 1, core::most_jobs);
   return options;
@@ -57,12 +56,6 @@ ExitStatus run(const Arguments& arguments) {
                                                                 : ExitStatus::nothing_valid;
 }
 
-std::string strategy_help() {
-  std::vector<std::string> names;
-  for (const core::StrategyKind& kind : core::strategy_kinds()) names.push_back(kind.name);
-  return core::join(names, ", ");
-}
-
 }  // namespace
 
 Command tune_command() {
@@ -72,7 +65,10 @@ Command tune_command() {
       {{"--budget", "100|5%|10min",
         core::format("Default: all of a space of up to {}, and {} trials of a larger one",
                      core::largest_tried_whole, core::default_trials)},
-       {"--strategy", "S", strategy_help()},
+       {"--strategy", "S",
+        strategy_names() + "; default: exhaustive if the budget covers the space, else " +
+            std::string(core::default_strategy)},
+       prior_option(),
        {"--objective", "NAME", "What to minimise, or max:NAME; default: time",
         Option::Kind::repeated},
        {"--store", "FILE", "Where trials are kept; default: NAME.trimtab"},

@@ -37,8 +37,9 @@ class Executor {
   // About what is allowed, and is probably a mistake.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
-  // How many more configurations it would start on now.
-  [[nodiscard]] virtual std::size_t vacancies() const = 0;
+  // How many more configurations it would start on now. With `just_in_time`, no more than keeps
+  // the compilers busy, so that each is chosen from the latest results.
+  [[nodiscard]] virtual std::size_t vacancies(bool just_in_time) const = 0;
   virtual void submit(Point point) = 0;
   // One that was submitted and can be measured at once. Empty if none is left, or at the deadline.
   [[nodiscard]] virtual std::optional<Point> take_ready(Clock::time_point deadline) = 0;

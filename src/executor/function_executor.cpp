@@ -30,7 +30,9 @@ class FunctionExecutor final : public Executor {
             {"the number of cores", std::to_string(device_.limits.cores)}};
   }
 
-  [[nodiscard]] std::size_t vacancies() const override { return waiting_ ? 0 : 1; }
+  [[nodiscard]] std::size_t vacancies(bool /*just_in_time*/) const override {
+    return waiting_ ? 0 : 1;
+  }
   void submit(Point point) override { waiting_ = std::move(point); }
   std::optional<Point> take_ready(Clock::time_point /*deadline*/) override {
     return std::exchange(waiting_, std::nullopt);

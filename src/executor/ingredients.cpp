@@ -98,6 +98,7 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
                             const DeviceInfo& device) {
   const auto& target = std::get<KernelTarget>(instance.problem().target);
   const auto add_file = [&](const NamedFile& file) {
+    if (file.formula) return;  // it is the problem's own file
     ingredients[file.path] = digest_file(instance.problem().folder / file.path);
   };
   std::vector<std::string> names;
@@ -113,7 +114,8 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
   if (const auto* expected = std::get_if<ExpectedFiles>(&target.reference)) {
     for (const auto& [argument, file] : expected->files) {
       add_file(file);
-      add(ingredients, format("the expected values of '{}'", names[argument]), {file.path});
+      add(ingredients, format("the expected values of '{}'", names[argument]),
+          {file.formula ? file.formula->text() : file.path.string()});
     }
   } else if (std::holds_alternative<DefaultOutput>(target.reference) &&
              std::ranges::any_of(target.arguments, is_checked_output)) {

@@ -122,9 +122,12 @@ std::vector<std::string> KernelExecutor::warnings() const {
   return recipe_->idle_parameter_warnings();
 }
 
-std::size_t KernelExecutor::vacancies() const {
-  if (backend_.runs_on_host) return submitted_.empty() ? batch_per_job * pool_.jobs() : 0;
-  return (queue_per_job * pool_.jobs()) - submitted_.size();
+std::size_t KernelExecutor::vacancies(bool just_in_time) const {
+  const std::size_t jobs = pool_.jobs();
+  if (backend_.runs_on_host)
+    return submitted_.empty() ? (just_in_time ? 1 : batch_per_job) * jobs : 0;
+  // One more than there are compilers, for the one that is on the device.
+  return (just_in_time ? jobs + 1 : queue_per_job * jobs) - submitted_.size();
 }
 
 void KernelExecutor::submit(Point point) {

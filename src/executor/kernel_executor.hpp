@@ -19,7 +19,7 @@ class KernelExecutor final : public Executor {
   [[nodiscard]] NamedValues tools() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
-  [[nodiscard]] std::size_t vacancies() const override;
+  [[nodiscard]] std::size_t vacancies(bool just_in_time) const override;
   void submit(Point point) override;
   [[nodiscard]] std::optional<Point> take_ready(Clock::time_point deadline) override;
   void cancel() override;

@@ -53,7 +53,7 @@ SearchPlan plan_search(const Space& space, const StrategyKind* strategy, const B
              budget);
   if (strategy == nullptr) {
     const bool is_whole = size && plan.trials == size && !plan.time;
-    plan.strategy = is_whole ? exhaustive : &strategy_named("random");
+    plan.strategy = is_whole ? exhaustive : &strategy_named(default_strategy);
   }
   return plan;
 }

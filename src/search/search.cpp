@@ -1,17 +1,27 @@
 #include "search/search.hpp"
 
-#include <utility>
-
 namespace trimtab::core {
 
-Search::Search(const Space& space, const SearchPlan& plan, std::uint64_t seed,
-               std::optional<Point> first)
-    : strategy_(plan.strategy->make(space, seed)), most_(plan.trials), first_(std::move(first)) {}
+Search::Search(const StrategySetup& setup, const SearchPlan& plan, std::optional<Point> first)
+    : strategy_(plan.strategy->make(setup)), most_(plan.trials) {
+  if (first) openers_.push_back(std::move(*first));
+  if (setup.prior == nullptr) return;
+  for (Point& point : setup.prior->best_valid(setup.space, plan.strategy->openers_from_a_prior)) {
+    openers_.push_back(std::move(point));
+  }
+}
 
 std::optional<Point> Search::propose() {
   if (most_ && taken_.size() >= *most_) return std::nullopt;
+  while (!openers_.empty()) {
+    Point point = std::move(openers_.front());
+    openers_.pop_front();
+    if (!taken_.insert(point).second) continue;
+    strategy_->expect(point);
+    return point;
+  }
   for (;;) {
-    auto point = first_ ? std::exchange(first_, std::nullopt) : strategy_->propose();
+    auto point = strategy_->propose();
     if (!point || taken_.insert(*point).second) return point;
   }
 }

@@ -1,17 +1,18 @@
 #pragma once
 
+#include <deque>
 #include <unordered_set>
 
 #include "search/budget.hpp"
+#include "search/prior.hpp"
 
 namespace trimtab::core {
 
 // Holds a strategy to its budget of trials, and never gives the same point twice.
 class Search {
  public:
-  // `first`, if there is one, is given before any of the strategy's.
-  Search(const Space& space, const SearchPlan& plan, std::uint64_t seed,
-         std::optional<Point> first);
+  // `first`, if there is one, and then the prior's best are given before any of the strategy's.
+  Search(const StrategySetup& setup, const SearchPlan& plan, std::optional<Point> first);
 
   // Empty when the budget is spent, or the strategy has nothing until more results are in.
   [[nodiscard]] std::optional<Point> propose();
@@ -21,7 +22,7 @@ class Search {
  private:
   std::unique_ptr<Strategy> strategy_;
   std::optional<std::uint64_t> most_;
-  std::optional<Point> first_;
+  std::deque<Point> openers_;
   std::unordered_set<Point, PointHash> taken_;
 };
 

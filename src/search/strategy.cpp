@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "search/bayesian.hpp"
+#include "search/classics.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -18,24 +20,30 @@ class Listed final : public Strategy {
   PointStream points_;
 };
 
-std::unique_ptr<Strategy> make_exhaustive(const Space& space, std::uint64_t /*seed*/) {
-  return std::make_unique<Listed>(space.in_order());
+std::unique_ptr<Strategy> make_exhaustive(const StrategySetup& setup) {
+  return std::make_unique<Listed>(setup.space.in_order());
 }
 
-std::unique_ptr<Strategy> make_random(const Space& space, std::uint64_t seed) {
-  return std::make_unique<Listed>(space.shuffled(seed));
+std::unique_ptr<Strategy> make_random(const StrategySetup& setup) {
+  return std::make_unique<Listed>(setup.space.shuffled(setup.seed));
 }
 
 }  // namespace
 
 const std::vector<StrategyKind>& strategy_kinds() {
   static const std::vector<StrategyKind> kinds = {
-      {"exhaustive", "every configuration, in order", make_exhaustive},
-      {"random", "uniformly, without repeats", make_random}};
+      {.name = "bayesian", .make = make_bayesian, .openers_from_a_prior = 1},
+      {.name = "exhaustive", .make = make_exhaustive, .learns = false},
+      {.name = "random", .make = make_random, .learns = false},
+      {.name = "genetic", .make = make_genetic},
+      {.name = "annealing", .make = make_annealing, .openers_from_a_prior = 1},
+      {.name = "swarm", .make = make_swarm},
+      {.name = "evolution", .make = make_evolution},
+      {.name = "local", .make = make_local, .openers_from_a_prior = 1}};
   return kinds;
 }
 
-const StrategyKind& strategy_named(const std::string& name) {
+const StrategyKind& strategy_named(std::string_view name) {
   const auto found = std::ranges::find(strategy_kinds(), lower_case(name), &StrategyKind::name);
   if (found != strategy_kinds().end()) return *found;
   std::vector<std::string> names;

@@ -1,7 +1,9 @@
 #include "space/space.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
+#include <unordered_set>
 #include <utility>
 
 #include "space/ordered_points.hpp"
@@ -37,9 +39,22 @@ struct Space::State {
   space::Survey survey;
 };
 
+struct Space::Listing {
+  std::vector<Point> sorted;
+  std::unordered_set<Point, PointHash> members;
+};
+
 Space::Space(std::vector<Parameter> parameters, std::vector<Constraint> constraints,
              const Scope& constants)
     : state_(std::make_shared<State>(std::move(parameters), std::move(constraints), constants)) {}
+
+Space Space::of_points(std::vector<Parameter> parameters, std::vector<Point> points) {
+  Space space(std::move(parameters), {}, {});
+  std::ranges::sort(points);
+  std::unordered_set<Point, PointHash> members(points.begin(), points.end());
+  space.listing_ = std::make_shared<Listing>(Listing{std::move(points), std::move(members)});
+  return space;
+}
 
 const std::vector<Parameter>& Space::parameters() const { return state_->rules.parameters(); }
 
@@ -58,13 +73,18 @@ std::string Space::cartesian() const {
 }
 
 std::optional<std::uint64_t> Space::size() const {
+  if (listing_) return listing_->sorted.size();
   const space::Count count = state_->survey.count;
   return count.is_exact() ? std::optional(count.exact()) : std::nullopt;
 }
 
-double Space::estimated_size() const { return state_->survey.count.approximate(); }
+double Space::estimated_size() const {
+  return listing_ ? static_cast<double>(listing_->sorted.size())
+                  : state_->survey.count.approximate();
+}
 
 bool Space::contains(const Point& point) const {
+  if (listing_) return listing_->members.contains(point);
   return is_in_product(parameters(), point) && broken_by(point) == nullptr;
 }
 
@@ -77,11 +97,24 @@ const Constraint* Space::broken_by(const Point& point) const {
 
 // Each stream holds `state_`, which its points refer to.
 PointStream Space::in_order() const {
+  if (listing_) {
+    return [listing = listing_, next = std::size_t{0}]() mutable {
+      return next < listing->sorted.size() ? std::optional(listing->sorted[next++]) : std::nullopt;
+    };
+  }
   const auto points = std::make_shared<space::OrderedPoints>(state_->rules, state_->survey);
   return [state = state_, points] { return points->next(); };
 }
 
 PointStream Space::shuffled(std::uint64_t seed) const {
+  if (listing_) {
+    std::vector<std::size_t> order(listing_->sorted.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    Random(seed).shuffle(order);
+    return [listing = listing_, order = std::move(order), next = std::size_t{0}]() mutable {
+      return next < order.size() ? std::optional(listing->sorted[order[next++]]) : std::nullopt;
+    };
+  }
   const space::Survey& survey = state_->survey;
   const auto has_diagram = [](const space::Part& part) { return part.diagram.has_value(); };
   if (survey.count.is_exact() && std::ranges::all_of(survey.parts, has_diagram)) {
@@ -93,6 +126,7 @@ PointStream Space::shuffled(std::uint64_t seed) const {
 }
 
 Point Space::first() const {
+  if (listing_) return listing_->sorted.front();
   space::OrderedPoints points(state_->rules, state_->survey);
   return points.next(most_work_for_first).value_or(state_->survey.example);
 }
@@ -106,7 +140,8 @@ std::vector<Point> Space::neighbours(const Point& point) const {
     for (const std::uint32_t position : {point[i] - 1, point[i] + 1}) {
       if (position >= parameters()[i].values.size()) continue;  // 0 - 1 wraps, and is too large
       checker.set(i, position);
-      if (checker.first_broken() == nullptr) neighbours.push_back(checker.point());
+      if (listing_ ? contains(checker.point()) : checker.first_broken() == nullptr)
+        neighbours.push_back(checker.point());
     }
     checker.set(i, point[i]);
   }

@@ -30,6 +30,10 @@ class Space {
   Space(std::vector<Parameter> parameters, std::vector<Constraint> constraints,
         const Scope& constants);
 
+  // Just these points, as a recording has them: at least one, and no two the same.
+  [[nodiscard]] static Space of_points(std::vector<Parameter> parameters,
+                                       std::vector<Point> points);
+
   [[nodiscard]] const std::vector<Parameter>& parameters() const;
   // The size of the product, in decimal digits: it may pass 64 bits.
   [[nodiscard]] std::string cartesian() const;
@@ -56,7 +60,9 @@ class Space {
 
  private:
   struct State;
+  struct Listing;
   std::shared_ptr<const State> state_;
+  std::shared_ptr<const Listing> listing_;  // null but for `of_points`
 };
 
 }  // namespace trimtab::core

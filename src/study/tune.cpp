@@ -1,12 +1,14 @@
 #include "study/tune.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/text.hpp"
 #include "formats/summary_json.hpp"
 #include "search/search.hpp"
 #include "study/confirm.hpp"
 #include "study/describe.hpp"
+#include "study/load_results.hpp"
 #include "study/resume.hpp"
 
 namespace trimtab::core {
@@ -28,13 +30,14 @@ std::string plan_text(const SearchPlan& plan, const Space& space, const Tuning& 
 
 class Run {
  public:
-  Run(Executor& executor, Ledger& ledger, const TuneOptions& options, Listener& listener)
+  Run(Executor& executor, Ledger& ledger, const Prior* prior, const TuneOptions& options,
+      Listener& listener)
       : executor_(executor),
         ledger_(ledger),
         options_(options),
         listener_(listener),
         plan_(plan_search(executor.instance().space(), options.strategy, options.budget)),
-        search_(executor.instance().space(), plan_, options.seed,
+        search_({executor.instance().space(), options.seed, prior}, plan_,
                 executor.instance().default_point()),
         progress_{.reused = ledger.tuning().trials.size(),
                   .total = plan_.trials,
@@ -48,12 +51,13 @@ class Run {
   }
 
   void search() {
-    for (;;) {
+    for (std::uint64_t in_flight = 0;; --in_flight) {
       // However short the time, a run measures something.
       const auto deadline =
           progress_.done > 0 && progress_.deadline ? *progress_.deadline : Clock::time_point::max();
       if (Clock::now() >= deadline) break;
-      for (std::size_t vacant = executor_.vacancies(); vacant > 0; --vacant) {
+      for (std::size_t vacant = executor_.vacancies(plan_.strategy->learns);
+           vacant > 0 && in_flight < most_in_flight(); --vacant, ++in_flight) {
         auto point = search_.propose();
         if (!point) break;
         executor_.submit(std::move(*point));
@@ -79,6 +83,12 @@ class Run {
   }
 
  private:
+  // However many compilers there are, a strategy that learns must hear some results in time.
+  [[nodiscard]] std::uint64_t most_in_flight() const {
+    if (!plan_.strategy->learns || !plan_.trials) return std::numeric_limits<std::uint64_t>::max();
+    return std::max<std::uint64_t>(*plan_.trials / 4, 2);
+  }
+
   void measure(const Point& point) {
     const SamplingRule rule{
         .kind = options_.samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
@@ -115,7 +125,22 @@ class Run {
 
 }  // namespace
 
-Tuned tune(Problem problem, const TuneOptions& options, const StopFlag& stop, Listener& listener) {
+std::vector<Tuning> load_prior(const std::vector<Path>& files) {
+  std::vector<Tuning> runs;
+  for (const Path& file : files) {
+    Results results = load_results(file);
+    if (results.tunings.empty())
+      throw InputError({file}, "this prior holds no trials", "give a run that has some");
+    std::ranges::move(results.tunings, std::back_inserter(runs));
+  }
+  return runs;
+}
+
+Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
+  if (options.strategy == nullptr && !problem.strategy.empty())
+    options.strategy = &strategy_named(problem.strategy);
+  if (std::holds_alternative<NoBudget>(options.budget))
+    options.budget = parse_budget(problem.budget);
   (void)objectives_for(problem, options.objectives);
   if (!options.store.empty()) Store::check(options.store);
   try {
@@ -131,6 +156,10 @@ Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
       describe(executor, options.executor,
                objectives_for(executor.instance().problem(), options.objectives)));
   for (const std::string& warning : executor.warnings()) listener.on_note(warning);
+  std::optional<Prior> prior;
+  if (!options.prior.empty())
+    prior.emplace(executor.instance().space(), options.prior, tuning.description.objectives.front(),
+                  Location{"--prior"});
   std::optional<Store> store;
   if (!options.store.empty())
     resume(store.emplace(options.store), tuning, executor, options, listener);
@@ -138,7 +167,7 @@ Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
 
   Ledger ledger(tuning, store ? &*store : nullptr);
   try {
-    Run run(executor, ledger, options, listener);
+    Run run(executor, ledger, prior ? &*prior : nullptr, options, listener);
     run.search();
     run.confirm();
   } catch (const Stopped&) {

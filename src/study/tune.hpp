@@ -16,6 +16,7 @@ struct TuneOptions {
   const StrategyKind* strategy = nullptr;  // null for the default
   Budget budget;
   std::string objectives;
+  std::vector<Tuning> prior;  // earlier runs to start from
   std::uint64_t seed = 0;
   std::optional<std::uint32_t> samples;
   bool retry = false;  // measure stored failures again
@@ -28,8 +29,11 @@ struct Tuned {
   bool interrupted = false;
 };
 
+// Every context of every file.
+[[nodiscard]] std::vector<Tuning> load_prior(const std::vector<Path>& files);
+
 // Searches, then confirms the finalists. Once `stop` is raised it returns what it has.
-[[nodiscard]] Tuned tune(Problem problem, const TuneOptions& options, const StopFlag& stop,
+[[nodiscard]] Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop,
                          Listener& listener);
 // The same, on an executor that is already open.
 [[nodiscard]] Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener);

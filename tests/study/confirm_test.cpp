@@ -22,7 +22,9 @@ class MockDevice final : public Executor {
   [[nodiscard]] const DeviceInfo& device() const override { return device_; }
   [[nodiscard]] Ingredients ingredients() const override { return {}; }
   [[nodiscard]] NamedValues tools() const override { return {}; }
-  [[nodiscard]] std::size_t vacancies() const override { return waiting_ ? 0 : 1; }
+  [[nodiscard]] std::size_t vacancies(bool /*just_in_time*/) const override {
+    return waiting_ ? 0 : 1;
+  }
   void submit(Point point) override { waiting_ = point; }
   std::optional<Point> take_ready(Clock::time_point /*deadline*/) override {
     return std::exchange(waiting_, {});

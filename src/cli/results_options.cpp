@@ -1,0 +1,45 @@
+#include "cli/results_options.hpp"
+
+#include "base/text.hpp"
+#include "cli/options.hpp"
+#include "study/load_results.hpp"
+
+namespace trimtab::cli {
+
+std::vector<Option> results_options() {
+  return {{"RESULTS", "", "A store, a Kernel Tuner cache, a T4 or KTT file, or a CSV table"},
+          {"--objective", "NAME", "What to minimise, or max:NAME", Option::Kind::repeated},
+          {"--factors", "A,B", "The columns of a table that are its parameters",
+           Option::Kind::repeated},
+          {"--context", "N", "Only the N-th device and size, counting from 1"}};
+}
+
+core::Results read_results(const Arguments& arguments) {
+  core::Results results = core::load_results(
+      arguments.get("RESULTS"), {core::join(arguments.all("--objective"), ","),
+                                 core::split(core::join(arguments.all("--factors"), ","), ',')});
+  if (arguments.has("--context") && !results.tunings.empty()) {
+    const auto chosen = read_integer(arguments, "--context", 1, std::ssize(results.tunings)) - 1;
+    std::swap(results.tunings.front(), results.tunings[chosen]);
+    results.tunings.resize(1);
+  }
+  return results;
+}
+
+core::Tuning read_one_context(const Arguments& arguments) {
+  std::vector<core::Tuning> tunings = read_results(arguments).tunings;
+  if (tunings.size() == 1) return std::move(tunings.front());
+  const core::Location where{arguments.get("RESULTS")};
+  if (tunings.empty()) throw core::InputError(where, "it holds no trials yet", "tune first");
+  std::string choices;
+  for (std::size_t i = 0; i < tunings.size(); ++i) {
+    const auto& [device, constants] = tunings[i].context;
+    choices += core::format("\n    --context {}  {}{}{}", i + 1, device,
+                            constants.empty() ? "" : ", ", core::to_text(constants));
+  }
+  throw core::InputError(where,
+                         core::format("it holds {} contexts, and this takes one", tunings.size()),
+                         "choose one:" + choices);
+}
+
+}  // namespace trimtab::cli

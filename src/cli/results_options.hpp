@@ -1,0 +1,18 @@
+#pragma once
+
+// The options of every command that takes RESULTS.
+
+#include "cli/command.hpp"
+#include "results/results.hpp"
+
+namespace trimtab::cli {
+
+// RESULTS, --objective, --factors and --context.
+[[nodiscard]] std::vector<Option> results_options();
+
+// Only the context that --context names, if it is given.
+[[nodiscard]] core::Results read_results(const Arguments& arguments);
+// Throws, listing the contexts, unless that leaves exactly one.
+[[nodiscard]] core::Tuning read_one_context(const Arguments& arguments);
+
+}  // namespace trimtab::cli

@@ -1,0 +1,178 @@
+#include "search/bayesian.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "search/candidates.hpp"
+#include "search/surrogate.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// Results before the model takes over from weighted random draws.
+constexpr std::size_t random_starts = 4;
+constexpr std::size_t random_starts_with_a_prior = 3;
+constexpr float starts_aversion_to_odd_sizes = 4;
+constexpr float starts_pull_to_the_prior = 3.5F;
+// Early on, the model is nudged further toward powers of two.
+constexpr float first_lean = 0.4F;
+constexpr float trials_to_lose_the_lean = 20;
+
+// These bound a proposal's cost, however long the run. A model that is full is made again from
+// the best trials and a sample of the others.
+constexpr std::size_t most_data = 512;
+constexpr std::size_t data_kept = 384;
+constexpr std::size_t best_kept = 192;
+// Where the pool is a sample of the space, it is drawn again this often, around that many leaders.
+constexpr std::size_t trials_between_pools = 64;
+constexpr std::size_t leaders = 16;
+
+constexpr double pending = std::numeric_limits<double>::quiet_NaN();
+
+class Bayesian final : public Strategy {
+ public:
+  explicit Bayesian(const StrategySetup& setup)
+      : axes_(setup.space),
+        encoding_(axes_, std::vector(setup.space.parameters().size(), true),
+                  setup.prior != nullptr),
+        candidates_(axes_, setup.prior, setup.seed),
+        random_(~setup.seed) {
+    if (setup.prior != nullptr) prior_.emplace(*setup.prior, axes_);
+  }
+
+  std::optional<Point> propose() override {
+    update_model();
+    const bool is_starting = results_ < (prior_ ? random_starts_with_a_prior : random_starts);
+    const Surrogate::Candidate* chosen = is_starting ? draw_start() : most_promising();
+    std::optional<Point> point = chosen != nullptr ? chosen->point : std::optional<Point>();
+    while (!point || positions_.contains(*point)) {
+      point = candidates_.any_other();
+      if (!point) return std::nullopt;
+    }
+    expect(*point);
+    return point;
+  }
+
+  void expect(const Point& point) override {
+    if (positions_.try_emplace(point, trials_.size()).second) trials_.push_back({point, pending});
+  }
+
+  void observe(const Point& point, std::optional<double> cost) override {
+    expect(point);
+    trials_[positions_.at(point)].cost = cost.value_or(std::numeric_limits<double>::infinity());
+    ++results_;
+    if (cost && *cost < least_cost_) {
+      least_cost_ = *cost;
+      new_leader_ = point;
+    }
+  }
+
+ private:
+  struct Tried {
+    Point point;
+    double cost;
+  };
+
+  void update_model() {
+    const std::size_t unseen = trials_.size() - seen_;
+    const bool is_stale =
+        !candidates_.are_whole() && trials_.size() >= made_at_ + trials_between_pools;
+    if (!model_ || is_stale || data_.size() + unseen > most_data) return make_model();
+    for (; seen_ < trials_.size(); ++seen_) {
+      model_->add_data({trials_[seen_].point});
+      data_.push_back(seen_);
+    }
+  }
+
+  void make_model() {
+    // Those in flight come first, then the best.
+    data_.resize(trials_.size());
+    std::iota(data_.begin(), data_.end(), std::size_t{0});
+    std::ranges::stable_sort(data_, {}, [&](std::size_t i) {
+      return std::isnan(trials_[i].cost) ? -std::numeric_limits<double>::infinity()
+                                         : trials_[i].cost;
+    });
+    std::vector<Point> best;
+    for (auto i = data_.begin(); i != data_.end() && best.size() < leaders; ++i) {
+      if (std::isfinite(trials_[*i].cost)) best.push_back(trials_[*i].point);
+    }
+    if (data_.size() > data_kept) {
+      for (std::size_t i = best_kept; i < data_kept; ++i)
+        std::swap(data_[i], data_[i + random_.below(data_.size() - i)]);
+      data_.resize(data_kept);
+    }
+
+    model_.emplace(encoding_, prior_ ? &*prior_ : nullptr, candidates_.most(), most_data);
+    std::vector<Point> points;
+    for (const std::size_t i : data_) points.push_back(trials_[i].point);
+    model_->add_data(points);
+    add_candidates(candidates_.pool(best));
+    seen_ = made_at_ = trials_.size();
+  }
+
+  void add_candidates(std::vector<Point> points) {
+    std::erase_if(points, [&](const Point& point) { return positions_.contains(point); });
+    model_->add_candidates(std::move(points));
+  }
+
+  // A weighted draw, by Gumbel's trick.
+  const Surrogate::Candidate* draw_start() {
+    const Surrogate::Candidate* chosen = nullptr;
+    double most = -std::numeric_limits<double>::infinity();
+    for (const Surrogate::Candidate& candidate : model_->candidates()) {
+      const double weight = prior_ ? -starts_pull_to_the_prior * candidate.prior_score
+                                   : -starts_aversion_to_odd_sizes * candidate.oddness;
+      const double key = weight - std::log(-std::log(random_.uniform()));
+      if (!candidate.is_taken && key > most) {
+        most = key;
+        chosen = &candidate;
+      }
+    }
+    return chosen;
+  }
+
+  const Surrogate::Candidate* most_promising() {
+    std::vector<double> costs;
+    for (const std::size_t i : data_) costs.push_back(trials_[i].cost);
+    model_->fit(costs);
+    const float lean =
+        prior_
+            ? 0
+            : first_lean * std::exp(-static_cast<float>(trials_.size()) / trials_to_lose_the_lean);
+    if (candidates_.are_whole()) return model_->most_promising(lean);
+
+    // A sample of the space rarely holds the best point, so look around the most likely ones too.
+    if (new_leader_) add_candidates(candidates_.around(*std::exchange(new_leader_, std::nullopt)));
+    if (const auto* first = model_->most_promising(lean))
+      add_candidates(candidates_.around(first->point));
+    return model_->most_promising(lean);
+  }
+
+  Axes axes_;
+  Encoding encoding_;
+  Candidates candidates_;
+  Random random_;
+  std::optional<PriorModel> prior_;
+
+  std::vector<Tried> trials_;
+  std::unordered_map<Point, std::size_t, PointHash> positions_;
+  std::size_t results_ = 0;
+  double least_cost_ = std::numeric_limits<double>::infinity();
+  std::optional<Point> new_leader_;
+
+  std::optional<Surrogate> model_;
+  std::vector<std::size_t> data_;  // positions in trials_
+  std::size_t seen_ = 0;           // trials from here on are not in the model yet
+  std::size_t made_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_bayesian(const StrategySetup& setup) {
+  return std::make_unique<Bayesian>(setup);
+}
+
+}  // namespace trimtab::core

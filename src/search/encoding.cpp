@@ -1,0 +1,116 @@
+#include "search/encoding.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace trimtab::core {
+namespace {
+
+using Feature = Covariance::Feature;
+
+// The model's values are normal scores, so these hold for any objective.
+constexpr Feature number{.squared = 0.35F, .differs = 0.015F};
+constexpr Feature choice{.differs = 0.35F};
+constexpr Feature not_a_power_of_two{.differs = 0.3F};
+constexpr Feature all_odd_sizes{.slope = 0.7F};
+constexpr Feature product_of_sizes{.squared = 0.02F};
+constexpr Feature priors_score{.squared = 0.05F, .slope = 0.3F};
+
+struct Scales {
+  float amplitude;
+  float offset;
+  float distance;
+};
+constexpr Scales alone{.amplitude = 6, .offset = 3, .distance = 1};
+// What a prior leaves unexplained is smaller and rougher. Its scores are over a whole space, and
+// ours over the good points that were tried, so the two may lie far apart.
+constexpr Scales after_a_prior{.amplitude = 2, .offset = 15, .distance = 2};
+constexpr float noise = 0.15F;
+// With more axes than this, each counts for less, or no two points would seem related.
+constexpr float usual_axes = 10;
+
+// From 0 to 1: by logarithm, or by rank where numbers that are not whole reach down to zero.
+std::vector<float> places(const Axis& axis, const std::vector<Value>& values) {
+  const double least = *to_number(values[axis.by_rank.front()]);
+  const double most = *to_number(values[axis.by_rank.back()]);
+  const bool are_whole = std::ranges::none_of(
+      values, [](const Value& value) { return std::holds_alternative<double>(value); });
+  const auto lifted = [&](double value) {
+    return least > 0 ? std::log(value) : std::log1p(value - least);
+  };
+  const bool by_rank = (least <= 0 && !are_whole) || lifted(most) == lifted(least);
+  std::vector<float> places;
+  for (std::uint32_t at = 0; at < axis.size(); ++at) {
+    places.push_back(static_cast<float>(by_rank ? axis.rank_of[at] / (axis.size() - 1.0)
+                                                : (lifted(*to_number(values[at])) - lifted(least)) /
+                                                      (lifted(most) - lifted(least))));
+  }
+  return places;
+}
+
+std::vector<float> log_sizes(const std::vector<Value>& values) {
+  std::vector<float> logarithms;
+  for (const Value& value : values) {
+    const auto* whole = std::get_if<std::int64_t>(&value);
+    if (whole == nullptr || *whole <= 0) return {};
+    logarithms.push_back(std::log2(static_cast<float>(*whole)));
+  }
+  return logarithms;
+}
+
+}  // namespace
+
+Encoding::Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior)
+    : has_prior_(has_prior) {
+  const Scales& scales = has_prior ? after_a_prior : alone;
+  covariance_ = {.amplitude = scales.amplitude, .offset = scales.offset, .noise = noise};
+  const float share = usual_axes / std::max(usual_axes, static_cast<float>(axes.all().size()));
+  const float scale = share * scales.distance;
+  const auto add_feature = [&](const Feature& feature) {
+    covariance_.features.push_back(
+        {scale * feature.squared, scale * feature.differs, scale * feature.slope});
+  };
+  const auto add_column = [&](const Axis& axis, const Feature& feature,
+                              std::vector<float> by_position) {
+    add_feature(feature);
+    columns_.push_back({axis.parameter, std::move(by_position)});
+  };
+  for (const Axis& axis : axes.all()) {
+    if (!is_used[axis.parameter]) continue;
+    const std::vector<Value>& values = axes.space().parameters()[axis.parameter].values;
+    if (axis.is_numeric && axis.size() > 2) {
+      add_column(axis, number, places(axis, values));
+    } else {
+      add_column(axis, choice, {axis.rank_of.begin(), axis.rank_of.end()});
+    }
+    if (axis.round_positions.size() < axis.size()) {
+      std::vector<float> is_odd(axis.size());
+      std::ranges::transform(axis.is_round, is_odd.begin(), std::logical_not{});
+      add_column(axis, not_a_power_of_two, is_odd);
+      odd_.push_back({axis.parameter, std::move(is_odd)});
+    }
+    if (auto logarithms = log_sizes(values); !logarithms.empty())
+      log_sizes_.push_back({axis.parameter, std::move(logarithms)});
+  }
+  add_feature(all_odd_sizes);
+  add_feature(product_of_sizes);
+  if (has_prior) covariance_.features.push_back(priors_score);
+}
+
+void Encoding::append(const Point& point, float prior_score, std::vector<float>& inputs) const {
+  for (const Column& column : columns_)
+    inputs.push_back(column.by_position[point[column.parameter]]);
+  inputs.push_back(oddness(point));
+  inputs.push_back(sum(log_sizes_, point));
+  if (has_prior_) inputs.push_back(prior_score);
+}
+
+float Encoding::oddness(const Point& point) const { return sum(odd_, point); }
+
+float Encoding::sum(const std::vector<Column>& columns, const Point& point) {
+  float total = 0;
+  for (const Column& column : columns) total += column.by_position[point[column.parameter]];
+  return total;
+}
+
+}  // namespace trimtab::core

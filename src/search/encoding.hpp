@@ -1,0 +1,38 @@
+#pragma once
+
+#include "search/axis.hpp"
+#include "stats/gaussian_process.hpp"
+
+namespace trimtab::core {
+
+// How the model sees a point, and what it believes of such points before any trial.
+//
+// A number counts by its logarithm, its identity, and whether it is a power of two; text and
+// two-valued parameters by identity alone. Two sums over the parameters are added: how many are not
+// powers of two, and the logarithm of the product of the sizes, which stands for things like the
+// threads in a block. docs/search.md says how the weights were chosen.
+class Encoding {
+ public:
+  // Only those of `axes` that `is_used` count. With a prior, its score is one more feature.
+  Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior);
+
+  [[nodiscard]] const Covariance& covariance() const { return covariance_; }
+  void append(const Point& point, float prior_score, std::vector<float>& inputs) const;
+  // How many of the point's sizes are not powers of two.
+  [[nodiscard]] float oddness(const Point& point) const;
+
+ private:
+  struct Column {
+    std::size_t parameter;
+    std::vector<float> by_position;
+  };
+  [[nodiscard]] static float sum(const std::vector<Column>& columns, const Point& point);
+
+  std::vector<Column> columns_;
+  std::vector<Column> odd_;
+  std::vector<Column> log_sizes_;
+  bool has_prior_;
+  Covariance covariance_;
+};
+
+}  // namespace trimtab::core
