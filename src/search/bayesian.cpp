@@ -21,6 +21,8 @@ constexpr float starts_pull_to_the_prior = 3.5F;
 constexpr float first_lean = 0.4F;
 constexpr float trials_to_lose_the_lean = 20;
 
+constexpr std::size_t trials_for_fine_grain = 50;
+
 // These bound a proposal's cost, however long the run. A model that is full is made again from
 // the best trials and a sample of the others.
 constexpr std::size_t most_data = 512;
@@ -36,8 +38,7 @@ class Bayesian final : public Strategy {
  public:
   explicit Bayesian(const StrategySetup& setup)
       : axes_(setup.space),
-        encoding_(axes_, std::vector(setup.space.parameters().size(), true),
-                  setup.prior != nullptr),
+
         candidates_(axes_, setup.prior, setup.seed),
         random_(~setup.seed) {
     if (setup.prior != nullptr) prior_.emplace(*setup.prior, axes_);
@@ -80,7 +81,10 @@ class Bayesian final : public Strategy {
     const std::size_t unseen = trials_.size() - seen_;
     const bool is_stale =
         !candidates_.are_whole() && trials_.size() >= made_at_ + trials_between_pools;
-    if (!model_ || is_stale || data_.size() + unseen > most_data) return make_model();
+    const bool is_too_coarse =
+        made_at_ < trials_for_fine_grain && trials_.size() >= trials_for_fine_grain;
+    if (!model_ || is_stale || is_too_coarse || data_.size() + unseen > most_data)
+      return make_model();
     for (; seen_ < trials_.size(); ++seen_) {
       model_->add_data({trials_[seen_].point});
       data_.push_back(seen_);
@@ -105,7 +109,11 @@ class Bayesian final : public Strategy {
       data_.resize(data_kept);
     }
 
-    model_.emplace(encoding_, prior_ ? &*prior_ : nullptr, candidates_.most(), most_data);
+    const auto grain =
+        trials_.size() < trials_for_fine_grain ? Encoding::Grain::coarse : Encoding::Grain::fine;
+    const std::vector all(axes_.space().parameters().size(), true);
+    model_.emplace(Encoding(axes_, all, prior_.has_value(), grain), prior_ ? &*prior_ : nullptr,
+                   candidates_.most(), most_data);
     std::vector<Point> points;
     for (const std::size_t i : data_) points.push_back(trials_[i].point);
     model_->add_data(points);
@@ -152,7 +160,7 @@ class Bayesian final : public Strategy {
   }
 
   Axes axes_;
-  Encoding encoding_;
+
   Candidates candidates_;
   Random random_;
   std::optional<PriorModel> prior_;

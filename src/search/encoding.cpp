@@ -9,7 +9,8 @@ namespace {
 using Feature = Covariance::Feature;
 
 // The model's values are normal scores, so these hold for any objective.
-constexpr Feature number{.squared = 0.35F, .differs = 0.015F};
+constexpr Feature coarse_number{.squared = 0.35F, .differs = 0.015F};
+constexpr Feature fine_number{.squared = 0.35F, .differs = 0.15F};
 constexpr Feature choice{.differs = 0.35F};
 constexpr Feature not_a_power_of_two{.differs = 0.3F};
 constexpr Feature all_odd_sizes{.slope = 0.7F};
@@ -25,7 +26,8 @@ constexpr Scales alone{.amplitude = 6, .offset = 3, .distance = 1};
 // What a prior leaves unexplained is smaller and rougher. Its scores are over a whole space, and
 // ours over the good points that were tried, so the two may lie far apart.
 constexpr Scales after_a_prior{.amplitude = 2, .offset = 15, .distance = 2};
-constexpr float noise = 0.15F;
+constexpr float coarse_noise = 0.15F;
+constexpr float fine_noise = 0.05F;
 // With more axes than this, each counts for less, or no two points would seem related.
 constexpr float usual_axes = 10;
 
@@ -60,10 +62,12 @@ std::vector<float> log_sizes(const std::vector<Value>& values) {
 
 }  // namespace
 
-Encoding::Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior)
+Encoding::Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior, Grain grain)
     : has_prior_(has_prior) {
   const Scales& scales = has_prior ? after_a_prior : alone;
-  covariance_ = {.amplitude = scales.amplitude, .offset = scales.offset, .noise = noise};
+  covariance_ = {.amplitude = scales.amplitude,
+                 .offset = scales.offset,
+                 .noise = grain == Grain::fine ? fine_noise : coarse_noise};
   const float share = usual_axes / std::max(usual_axes, static_cast<float>(axes.all().size()));
   const float scale = share * scales.distance;
   const auto add_feature = [&](const Feature& feature) {
@@ -79,7 +83,7 @@ Encoding::Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_
     if (!is_used[axis.parameter]) continue;
     const std::vector<Value>& values = axes.space().parameters()[axis.parameter].values;
     if (axis.is_numeric && axis.size() > 2) {
-      add_column(axis, number, places(axis, values));
+      add_column(axis, grain == Grain::fine ? fine_number : coarse_number, places(axis, values));
     } else {
       add_column(axis, choice, {axis.rank_of.begin(), axis.rank_of.end()});
     }

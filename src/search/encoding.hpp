@@ -13,8 +13,11 @@ namespace trimtab::core {
 // threads in a block. docs/search.md says how the weights were chosen.
 class Encoding {
  public:
+  // A few trials can show only the broad shape of a space. More can tell single values apart.
+  enum class Grain : std::uint8_t { coarse, fine };
+
   // Only those of `axes` that `is_used` count. With a prior, its score is one more feature.
-  Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior);
+  Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_prior, Grain grain);
 
   [[nodiscard]] const Covariance& covariance() const { return covariance_; }
   void append(const Point& point, float prior_score, std::vector<float>& inputs) const;

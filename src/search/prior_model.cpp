@@ -11,7 +11,7 @@ constexpr std::size_t batch_size = 1024;
 }  // namespace
 
 PriorModel::PriorModel(const Prior& prior, const Axes& axes)
-    : prior_(prior), encoding_(axes, prior.knows(), false) {}
+    : prior_(prior), encoding_(axes, prior.knows(), false, Encoding::Grain::coarse) {}
 
 // On the prior's best points, and as many spread evenly over the ranks of the rest.
 void PriorModel::fit() {

@@ -15,12 +15,12 @@ constexpr float trust_in_a_prior = 1;
 
 }  // namespace
 
-Surrogate::Surrogate(const Encoding& encoding, PriorModel* prior, std::size_t most_candidates,
+Surrogate::Surrogate(Encoding encoding, PriorModel* prior, std::size_t most_candidates,
                      std::size_t most_data)
-    : encoding_(encoding),
+    : encoding_(std::move(encoding)),
       prior_(prior),
       most_candidates_(most_candidates),
-      process_(encoding.covariance(), most_candidates + most_data, most_data) {}
+      process_(encoding_.covariance(), most_candidates + most_data, most_data) {}
 
 void Surrogate::add_candidates(std::vector<Point> points) {
   add(std::move(points), most_candidates_ + data_.size());

@@ -16,8 +16,8 @@ class Surrogate {
     bool is_taken = false;
   };
 
-  // `prior` may be null. It and the encoding must outlive this object.
-  Surrogate(const Encoding& encoding, PriorModel* prior, std::size_t most_candidates,
+  // `prior` may be null. It must outlive this object.
+  Surrogate(Encoding encoding, PriorModel* prior, std::size_t most_candidates,
             std::size_t most_data);
 
   [[nodiscard]] const std::vector<Candidate>& candidates() const { return candidates_; }
@@ -37,7 +37,7 @@ class Surrogate {
   void add(std::vector<Point> points, std::size_t room);
   [[nodiscard]] float expected_before_data(std::size_t candidate) const;
 
-  const Encoding& encoding_;
+  Encoding encoding_;
   PriorModel* prior_;
   std::size_t most_candidates_;
   GaussianProcess process_;
