@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "formats/csv_cells.hpp"
+#include "formats/csv_table.hpp"
+#include "formats/load_options.hpp"
+#include "results/results.hpp"
+
+// The layout of our own export, which its writer and its reader share.
+//
+// A column that the user named has a mark before its name, so it cannot be taken for one of ours
+// and a header cannot start a formula. Figures go unmarked where that is safe, for pandas' sake.
+// Each run's values are kept too, since intervals, ties and the winner are computed from them.
+
+namespace trimtab::core::csv_export {
+
+inline constexpr std::string_view parameter_mark = "param:";
+inline constexpr std::string_view constant_mark = "const:";
+inline constexpr std::string_view figure_mark = "value:";
+inline constexpr std::string_view low_mark = "low:";
+inline constexpr std::string_view high_mark = "high:";
+inline constexpr std::string_view runs_mark = "runs:";
+
+inline constexpr auto own_columns =
+    std::to_array<std::string_view>({"problem", "device", "outcome", "samples", "best", "default",
+                                     "confirmed", "objective", "time_unit", "message"});
+
+[[nodiscard]] bool is_header(std::span<const std::string> names);
+
+// Text gets an apostrophe before it where it would otherwise be run as a formula, be read as
+// another type or be changed. An empty cell is no value at all.
+[[nodiscard]] std::string encode(const Value& value);
+[[nodiscard]] Value decode(std::string_view cell, DecimalMark mark);
+[[nodiscard]] std::string decode_text(std::string_view cell);
+
+[[nodiscard]] Results read(CsvTable table, const LoadOptions& options);
+
+}  // namespace trimtab::core::csv_export

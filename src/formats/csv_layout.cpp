@@ -1,0 +1,134 @@
+#include "formats/csv_layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "formats/csv_cells.hpp"
+#include "formats/csv_export.hpp"
+#include "formats/csv_names.hpp"
+#include "formats/csv_records.hpp"
+
+namespace trimtab::core {
+namespace {
+
+constexpr std::size_t most_lines_studied = 300;
+// On a tie the earlier wins, since commas also occur in numbers and in prose.
+constexpr std::string_view separators = "\t;,|";
+
+struct Line {
+  std::size_t number = 0;
+  std::size_t width = 0;  // up to its last filled cell
+  std::size_t filled = 0;
+  std::size_t numbers = 0;
+  bool has_data = false;
+  bool has_known_name = false;
+  bool is_comment = false;
+};
+
+Line study(const CsvRecord& record, std::span<const std::string> wanted) {
+  Line line{.number = record.line, .is_comment = record.starts_with_hash};
+  for (std::size_t i = 0; i < record.cells.size(); ++i) {
+    const std::string_view cell = unpadded(record.cells[i]);
+    if (cell.empty()) continue;
+    line.width = i + 1;
+    ++line.filled;
+    line.numbers += is_number(cell) ? 1 : 0;
+    line.has_data |= line.numbers > 0 || is_failure_word(cell);
+    line.has_known_name |= quantity_named(cell) != Quantity::unknown ||
+                           cell.starts_with(csv_export::parameter_mark) ||
+                           !matching_names(wanted, cell).empty();
+  }
+  return line;
+}
+
+// The first lines that have two cells or more.
+std::vector<Line> study(std::string_view head, char separator,
+                        std::span<const std::string> wanted) {
+  std::vector<Line> lines;
+  CsvRecords records(head, separator);
+  try {
+    for (CsvRecord record; lines.size() < most_lines_studied && records.next(record);) {
+      if (const Line line = study(record, wanted); line.width > 1) lines.push_back(line);
+    }
+  } catch (const InputError&) {
+    return lines;  // the wrong separator, the end of the head, or damage that reading will report
+  }
+  return lines;
+}
+
+// 0 if there are no rows of data.
+std::size_t usual_width(const std::vector<Line>& lines) {
+  std::map<std::size_t, std::size_t, std::greater<>> counts = {{0, 0}};
+  for (const Line& line : lines) {
+    if (line.has_data && !line.is_comment) ++counts[line.width];
+  }
+  return std::ranges::max_element(counts, {}, [](auto entry) { return entry.second; })->first;
+}
+
+// Of the lines of names above the data, the most like a header, and of equals the lowest.
+const Line* find_header(const std::vector<Line>& lines) {
+  const std::size_t width = usual_width(lines);
+  const auto likeness = [&](const Line& line) {
+    return std::tuple(line.has_known_name && line.width >= width, line.width == width,
+                      !line.is_comment, line.filled);
+  };
+  const Line* header = nullptr;
+  for (const Line& line : lines) {
+    if (!line.has_data) {
+      if (header == nullptr || likeness(line) >= likeness(*header)) header = &line;
+    } else if (!line.is_comment) {
+      // A title such as "threads,24" has a number too.
+      const bool follows_header =
+          header != nullptr && (header->has_known_name || line.width == width);
+      if (follows_header || line.numbers == line.filled) break;
+    }
+  }
+  return header;
+}
+
+// Excel's first line, "sep=;".
+std::string_view declared_separator(std::string_view head) {
+  if (head.starts_with('"')) head.remove_prefix(1);
+  const bool is_declared = head.size() > 4 && lower_case(head.substr(0, 4)) == "sep=";
+  return is_declared ? head.substr(4, 1) : std::string_view();
+}
+
+}  // namespace
+
+CsvLayout find_layout(InputStream& input, std::span<const std::string> wanted) {
+  const std::string_view head = input.peek();
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
+    throw InputError({input.file(), 1}, "the file is in UTF-16", "save it as CSV in UTF-8");
+  }
+  if (head.substr(0, 512).find('\0') != std::string_view::npos) {
+    throw InputError({input.file(), 1},
+                     "the file is not text in UTF-8; it may be a workbook, or UTF-16",
+                     "save it as CSV in UTF-8");
+  }
+  const std::string_view declared = declared_separator(head);
+  CsvLayout best;
+  std::tuple<std::ptrdiff_t, bool, std::size_t> best_fit;
+  for (const char separator : declared.empty() ? separators : declared) {
+    const std::vector<Line> lines = study(head, separator, wanted);
+    const Line* header = find_header(lines);
+    if (header == nullptr) continue;
+    const auto fits = [&](const Line& line) {
+      return line.has_data && line.width == header->width;
+    };
+    const std::tuple fit(std::ranges::count_if(lines, fits), header->has_known_name, lines.size());
+    if (fit <= best_fit) continue;
+    best_fit = fit;
+    best = {separator, header->number};
+  }
+  if (best.header_line == 0) {
+    throw InputError({input.file(), 1},
+                     "this is not a store, a recording, or a table with a header row",
+                     "start a table with its columns' names, such as tile,time, set apart by "
+                     "commas, semicolons or tabs");
+  }
+  return best;
+}
+
+}  // namespace trimtab::core

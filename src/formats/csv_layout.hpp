@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "formats/input_stream.hpp"
+
+namespace trimtab::core {
+
+struct CsvLayout {
+  char separator = ',';
+  std::size_t header_line = 0;
+};
+
+// Finds the separator and the header from the start of the input, of which it consumes nothing.
+// `wanted` is the columns that the user has named, which help to tell the header from a title.
+[[nodiscard]] CsvLayout find_layout(InputStream& input, std::span<const std::string> wanted);
+
+}  // namespace trimtab::core

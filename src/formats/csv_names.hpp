@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/objective.hpp"
+
+// What the name of a column means.
+
+namespace trimtab::core {
+
+enum class Quantity : std::uint8_t {
+  unknown,
+  cost,  // such as a time: less is better
+  rate,  // such as GFLOP/s: more is better
+};
+
+[[nodiscard]] Quantity quantity_named(std::string_view name);
+
+// "time" for "Time (ms)" and for "time_ms".
+[[nodiscard]] std::string bare_name(std::string_view name);
+// time, energy, power and y in lower case, and any other name as it is.
+[[nodiscard]] std::string measure_name(std::string_view name);
+
+// The positions of the names that `wanted` could mean: those spelt the same, or else those that
+// differ in letter case, or else those that add a unit.
+[[nodiscard]] std::vector<std::size_t> matching_names(std::span<const std::string> names,
+                                                      std::string_view wanted);
+
+// The one name that `wanted`, from `flag`, means. Throws an InputError at `where` otherwise.
+[[nodiscard]] std::size_t find_name(std::span<const std::string> names, std::string_view wanted,
+                                    std::string_view flag, const Location& where);
+
+// The objectives as --objective spells them, before they are matched with columns.
+[[nodiscard]] std::vector<Objective> asked_objectives(std::string_view text);
+// The objectives that `text` names among the measures. With no text, it is the time, or else the
+// first measure, which is maximised if it is a rate.
+[[nodiscard]] std::vector<Objective> choose_objectives(std::string_view text,
+                                                       std::span<const std::string> measures,
+                                                       const Location& where);
+
+}  // namespace trimtab::core
