@@ -121,7 +121,8 @@ class Writer {
     const std::vector<Figure> own = figures.of(trial);
     for (const std::string& name : figures_) {
       const Estimate* estimate = find_estimate(own, name);
-      const auto interval = estimate == nullptr ? std::nullopt : estimate->interval;
+      const Interval* interval =
+          estimate != nullptr && estimate->interval ? &*estimate->interval : nullptr;
       cell(estimate == nullptr ? "" : to_text(estimate->value));
       cells({interval ? to_text(interval->low) : "", interval ? to_text(interval->high) : ""});
     }
