@@ -63,6 +63,9 @@ class Benchmark:
     def cold(self) -> None:
         for _ in range(self.options.runs):
             self.record("trimtab, cold", self.tune(self.new_folder()))
+            # In turns with the floor, because a shared host's speed drifts by tens of percent.
+            if "compile" in self.options.parts:
+                self.compile_by("processes")
 
     def cached(self) -> None:
         cache = self.warm_cache()
@@ -95,11 +98,15 @@ class Benchmark:
             )
 
     def compile(self) -> None:
+        for pool in POOLS:
+            if f"compiling, {pool}" not in self.runs:
+                self.compile_by(pool)
+
+    def compile_by(self, pool: str) -> None:
         # Asked here, so that starting the driver is no part of the time.
         architecture = self.options.arch or device_architecture()
-        for pool in POOLS:
-            command = [sys.executable, BENCH / "compile_alone.py", pool, architecture]
-            self.run_driver(f"compiling, {pool}", command)
+        command: list[str | Path] = [sys.executable, BENCH / "compile_alone.py", pool, architecture]
+        self.run_driver(f"compiling, {pool}", command)
 
     def kernel_tuner(self) -> None:
         python = self.options.python

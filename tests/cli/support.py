@@ -20,6 +20,16 @@ static void wait_for(const char* name) {
 }
 """
 SUPPORT = '#include "support.h"'
+STRATEGIES = [
+    "bayesian",
+    "exhaustive",
+    "random",
+    "genetic",
+    "annealing",
+    "swarm",
+    "evolution",
+    "local",
+]
 
 
 def scalar(name, value, type="int"):

@@ -4,9 +4,7 @@ import itertools
 
 import pytest
 
-from support import error, points, scalar, work
-
-STRATEGIES = "bayesian exhaustive random genetic annealing swarm evolution local".split()
+from support import STRATEGIES, error, points, scalar, work
 
 
 def write_table(trimtab, name, cost, column="time"):

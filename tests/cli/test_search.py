@@ -2,9 +2,7 @@
 
 import pytest
 
-from support import SUPPORT, by_p, counts, error, points, work
-
-STRATEGIES = ["exhaustive", "random"]
+from support import STRATEGIES, SUPPORT, by_p, counts, error, points, work
 
 
 @pytest.mark.parametrize(
@@ -77,7 +75,7 @@ def test_failures_and_stored_trials_count_towards_the_budget(trimtab):
     ("size", "words", "plan"),
     [
         (1000, [], "exhaustive search over 1000 configurations"),
-        (1001, [], "random search over 500 of 1001 configurations"),
+        (1001, [], "bayesian search over 500 of 1001 configurations"),
         (1001, ["--strategy", "exhaustive"], "exhaustive search over 1001 configurations"),
     ],
 )
@@ -97,14 +95,15 @@ def test_exhaustive_search_goes_in_the_order_of_nested_loops(trimtab):
     assert points(summary["trials"]) == [(2, 5), (2, 7), (2, 6), (1, 5)]
 
 
-def test_a_seed_fixes_the_choice_whatever_the_jobs_and_the_pauses(trimtab):
+def test_a_seed_fixes_the_random_choice_whatever_the_jobs_and_the_pauses(trimtab):
     trimtab.problem(range(1000))
 
     def chosen(store, *words):
-        return set(points(trimtab.tune("--store", store, "--budget", 12, *words)["trials"]))
+        summary = trimtab.tune("--store", store, "--strategy", "random", "--budget", 12, *words)
+        return set(points(summary["trials"]))
 
     first = chosen("a", "--seed", 7, "--jobs", 1)
-    trimtab.tune("--store", "b", "--seed", 7, "--budget", 5)
+    trimtab.tune("--store", "b", "--strategy", "random", "--seed", 7, "--budget", 5)
 
     assert first == chosen("b", "--seed", 7, "--jobs", 4)
     assert first != chosen("c", "--seed", 8)
