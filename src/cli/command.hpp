@@ -50,6 +50,8 @@ struct Command {
 [[nodiscard]] Command space_command();
 [[nodiscard]] Command show_command();
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command replay_command();
+[[nodiscard]] Command export_command();
 [[nodiscard]] Command devices_command();
 
 }  // namespace trimtab::cli

@@ -1,17 +1,14 @@
-#include "base/text.hpp"
-#include "cli/command.hpp"
+#include "cli/results_options.hpp"
 #include "cli/terminal.hpp"
 #include "formats/summary_json.hpp"
 #include "formats/summary_text.hpp"
-#include "study/load_results.hpp"
 
 namespace trimtab::cli {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
-  const core::Results results = core::load_results(
-      arguments.get("RESULTS"),
-      {arguments.get("--objective"), core::split(arguments.get("--factors"), ',')});
+  // Left to the end of the process: freeing a large recording costs a tenth as much as reading it.
+  static const core::Results& results = *new core::Results(read_results(arguments));
   if (arguments.has("--json")) {
     print_json(
         [&](core::JsonWriter& json) { json.object([&] { write_summary_fields(json, results); }); });
@@ -24,13 +21,10 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command show_command() {
-  return {"show",
-          "Summarise results, also those of a run in progress",
-          {{"RESULTS", "", "A store, a Kernel Tuner cache, a T4 file, KTT's JSON or a CSV table"},
-           {"--objective", "NAMES", "What to rank by, such as time or max:GFLOP/s"},
-           {"--factors", "A,B", "The columns of a table that are its parameters"},
-           {"--failures", "", "List every failure, with all its evidence", Option::Kind::flag}},
-          run};
+  std::vector<Option> options = results_options();
+  options.push_back(
+      {"--failures", "", "List every failure, with all its evidence", Option::Kind::flag});
+  return {"show", "Summarise results, also those of a run in progress", options, run};
 }
 
 }  // namespace trimtab::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "formats/csv.hpp"
 #include "formats/draft_file.hpp"
 #include "formats/json_recording.hpp"
 #include "results/figures.hpp"
@@ -58,8 +59,7 @@ Results read_table(InputStream& input, const LoadOptions& options) {
     throw InputError({file}, "this is a problem file, which holds no results",
                      "tune it, and name the store that `trimtab tune` writes");
   }
-  (void)options;
-  throw InputError({file}, "this is neither a store nor JSON", name_results);
+  return read_csv(input, file, options);
 }
 
 void set_objectives(Tuning& tuning, const std::string& text) {
