@@ -78,11 +78,12 @@ def test_kill_9_loses_no_finished_trial_and_leaves_no_process(trimtab, send):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)
-def test_a_run_stopped_at_many_moments_measures_each_point_once(trimtab, stop):
+@pytest.mark.parametrize("strategy", [[], ["--strategy", "random"]], ids=["default", "random"])
+def test_a_run_stopped_at_many_moments_measures_each_point_once(trimtab, stop, strategy):
     # Each variant logs once in a process, and the default alone is a finalist.
     body = 'static int runs; if (!runs++) log_to("runs", v); usleep(3000);'
     trimtab.problem(range(1000), body, head=SUPPORT, metrics={"cost": "1 + p"})
-    tune = [*TUNE, "--budget", 40, "--seed", 5]
+    tune = [*TUNE, "--budget", 40, "--seed", 5, *strategy]
     stored = []
 
     for moment in range(20):
@@ -106,8 +107,10 @@ def test_a_run_stopped_at_many_moments_measures_each_point_once(trimtab, stop):
 
     final = trimtab.json(*tune)
     assert (work(final), counts(final)) == ((40 - len(stored), len(stored)), {"ok": 40})
-    unbroken = trimtab.json(*tune, "--store", "unbroken.trimtab")
-    assert sorted(points(final["trials"])) == sorted(points(unbroken["trials"]))
+    assert list(by_p(final, "outcome"))[: len(stored)] == stored
+    if strategy:  # the default's path depends on the order in which results come
+        unbroken = trimtab.json(*tune, "--store", "unbroken.trimtab")
+        assert sorted(points(final["trials"])) == sorted(points(unbroken["trials"]))
 
 
 def test_a_record_torn_by_a_kill_costs_only_itself(trimtab):
