@@ -7,7 +7,7 @@ namespace trimtab::core {
 namespace {
 
 Outcome outcome_of(const JsonNode& record) {
-  const std::string_view invalidity = record["invalidity"].text();
+  const std::string invalidity = lower_case(trim(record["invalidity"].text()));
   if (invalidity == "compile") return Outcome::compile_failed;
   if (invalidity == "runtime") return Outcome::launch_failed;
   if (invalidity == "timeout") return Outcome::timed_out;

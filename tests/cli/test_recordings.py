@@ -129,7 +129,7 @@ def test_nvml_energy_is_energy_even_if_only_later_entries_have_it(trimtab):
 def test_t4_outcomes_and_a_unit_that_follows_the_results(trimtab):
     results = [
         t4_result(0, Time="0.004"),
-        t4_result(1, runtimes=[0.001, 0.003]),
+        t4_result(1, " Correct", runtimes=[0.001, 0.003]),
         t4_result(2, correctness=0, time=0.001),
         *(t4_result(word, word) for word in ["compile", "runtime", "timeout", "constraints"]),
     ]
