@@ -22,9 +22,13 @@ struct Line {
   std::size_t width = 0;  // up to its last filled cell
   std::size_t filled = 0;
   std::size_t numbers = 0;
-  bool has_data = false;
-  bool has_known_name = false;
+  // Columns, in rising order. A reading is a number, or a word that stands for one.
+  std::vector<std::size_t> readings;
+  std::vector<std::size_t> known_names;
   bool is_comment = false;
+
+  [[nodiscard]] bool has_data() const { return !readings.empty(); }
+  [[nodiscard]] bool has_known_name() const { return !known_names.empty(); }
 };
 
 Line study(const CsvRecord& record, std::span<const std::string> wanted) {
@@ -34,11 +38,13 @@ Line study(const CsvRecord& record, std::span<const std::string> wanted) {
     if (cell.empty()) continue;
     line.width = i + 1;
     ++line.filled;
-    line.numbers += is_number(cell) ? 1 : 0;
-    line.has_data |= line.numbers > 0 || is_failure_word(cell);
-    line.has_known_name |= quantity_named(cell) != Quantity::unknown ||
-                           cell.starts_with(csv_export::parameter_mark) ||
-                           !matching_names(wanted, cell).empty();
+    const bool is_numeric = is_number(cell);
+    line.numbers += is_numeric ? 1 : 0;
+    if (is_numeric || is_failure_word(cell) || is_missing(cell)) line.readings.push_back(i);
+    if (quantity_named(cell) != Quantity::unknown || cell.starts_with(csv_export::parameter_mark) ||
+        !matching_names(wanted, cell).empty()) {
+      line.known_names.push_back(i);
+    }
   }
   return line;
 }
@@ -50,7 +56,8 @@ std::vector<Line> study(std::string_view head, char separator,
   CsvRecords records(head, separator);
   try {
     for (CsvRecord record; lines.size() < most_lines_studied && records.next(record);) {
-      if (const Line line = study(record, wanted); line.width > 1) lines.push_back(line);
+      if (!lines.empty() && lines.back().has_known_name() && are_units(record.cells)) continue;
+      if (Line line = study(record, wanted); line.width > 1) lines.push_back(std::move(line));
     }
   } catch (const InputError&) {
     return lines;  // the wrong separator, the end of the head, or damage that reading will report
@@ -62,30 +69,38 @@ std::vector<Line> study(std::string_view head, char separator,
 std::size_t usual_width(const std::vector<Line>& lines) {
   std::map<std::size_t, std::size_t, std::greater<>> counts = {{0, 0}};
   for (const Line& line : lines) {
-    if (line.has_data && !line.is_comment) ++counts[line.width];
+    if (line.has_data() && !line.is_comment) ++counts[line.width];
   }
   return std::ranges::max_element(counts, {}, [](auto entry) { return entry.second; })->first;
 }
 
-// Of the lines of names above the data, the most like a header, and of equals the lowest.
+bool has_reading_under_a_name(const Line& row, const Line& names) {
+  return std::ranges::any_of(names.known_names, [&](std::size_t column) {
+    return std::ranges::binary_search(row.readings, column);
+  });
+}
+
+// A title may have a known name ("Run time, by tile") or a number ("threads,24") too, so the header
+// is the first line of names that a row of the table bears out.
 const Line* find_header(const std::vector<Line>& lines) {
   const std::size_t width = usual_width(lines);
   const auto likeness = [&](const Line& line) {
-    return std::tuple(line.has_known_name && line.width >= width, line.width == width,
+    return std::tuple(line.has_known_name() && line.width >= width, line.width == width,
                       !line.is_comment, line.filled);
   };
-  const Line* header = nullptr;
+  const Line* names = nullptr;
+  const Line* above_numbers = nullptr;  // the best guess, where none is borne out
   for (const Line& line : lines) {
-    if (!line.has_data) {
-      if (header == nullptr || likeness(line) >= likeness(*header)) header = &line;
-    } else if (!line.is_comment) {
-      // A title such as "threads,24" has a number too.
-      const bool follows_header =
-          header != nullptr && (header->has_known_name || line.width == width);
-      if (follows_header || line.numbers == line.filled) break;
+    if (names != nullptr && !line.is_comment) {
+      const bool is_wide = std::max(names->width, line.width) >= width;
+      if (is_wide && has_reading_under_a_name(line, *names)) return names;
+      if (line.numbers > 0 && line.width == width) above_numbers = names;
     }
+    if (line.numbers > 0) continue;
+    const bool supersedes_a_title = names == above_numbers && line.has_known_name();
+    if (names == nullptr || supersedes_a_title || likeness(line) >= likeness(*names)) names = &line;
   }
-  return header;
+  return above_numbers != nullptr ? above_numbers : names;
 }
 
 // Excel's first line, "sep=;".
@@ -99,14 +114,6 @@ std::string_view declared_separator(std::string_view head) {
 
 CsvLayout find_layout(InputStream& input, std::span<const std::string> wanted) {
   const std::string_view head = input.peek();
-  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
-    throw InputError({input.file(), 1}, "the file is in UTF-16", "save it as CSV in UTF-8");
-  }
-  if (head.substr(0, 512).find('\0') != std::string_view::npos) {
-    throw InputError({input.file(), 1},
-                     "the file is not text in UTF-8; it may be a workbook, or UTF-16",
-                     "save it as CSV in UTF-8");
-  }
   const std::string_view declared = declared_separator(head);
   CsvLayout best;
   std::tuple<std::ptrdiff_t, bool, std::size_t> best_fit;
@@ -115,9 +122,10 @@ CsvLayout find_layout(InputStream& input, std::span<const std::string> wanted) {
     const Line* header = find_header(lines);
     if (header == nullptr) continue;
     const auto fits = [&](const Line& line) {
-      return line.has_data && line.width == header->width;
+      return line.has_data() && line.width == header->width;
     };
-    const std::tuple fit(std::ranges::count_if(lines, fits), header->has_known_name, lines.size());
+    const std::tuple fit(std::ranges::count_if(lines, fits), header->has_known_name(),
+                         lines.size());
     if (fit <= best_fit) continue;
     best_fit = fit;
     best = {separator, header->number};

@@ -19,17 +19,28 @@ std::string_view last_word(std::string_view name) {
   return name.substr(name.find_last_of(word_breaks) + 1);
 }
 
+bool is_unit(std::string_view word) {
+  return is_among(word, {"s", "sec", "secs", "seconds", "ms", "msec", "us", "usec", "\u00B5s", "ns",
+                         "j", "mj", "uj", "kj", "joules", "w", "mw", "watts"});
+}
+
 }  // namespace
+
+bool are_units(std::span<const std::string> cells) {
+  return std::ranges::all_of(cells, [](std::string_view cell) {
+    cell = unpadded(cell);
+    const bool is_bracketed = (cell.starts_with('(') && cell.ends_with(')')) ||
+                              (cell.starts_with('[') && cell.ends_with(']'));
+    return cell.empty() || cell == "-" || is_bracketed || is_unit(lower_case(cell)) ||
+           cell.ends_with("/s");
+  });
+}
 
 std::string bare_name(std::string_view name) {
   if (name.ends_with(')') || name.ends_with(']')) name = name.substr(0, name.find_last_of("(["));
   std::string bare = lower_case(trim(name));
   const std::string_view unit = last_word(bare);
-  if (unit.size() < bare.size() &&
-      is_among(unit, {"s", "sec", "secs", "seconds", "ms", "msec", "us", "usec", "\u00B5s", "ns",
-                      "j", "mj", "uj", "kj", "joules", "w", "mw", "watts"})) {
-    bare.resize(bare.size() - unit.size() - 1);
-  }
+  if (unit.size() < bare.size() && is_unit(unit)) bare.resize(bare.size() - unit.size() - 1);
   return bare;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ enum class Quantity : std::uint8_t {
 };
 
 [[nodiscard]] Quantity quantity_named(std::string_view name);
+
+// A row such as "-,ms,(J)".
+[[nodiscard]] bool are_units(std::span<const std::string> cells);
 
 // "time" for "Time (ms)" and for "time_ms".
 [[nodiscard]] std::string bare_name(std::string_view name);

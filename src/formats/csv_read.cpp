@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "formats/csv.hpp"
@@ -101,6 +102,22 @@ std::optional<Point> all_high(const std::vector<Parameter>& parameters) {
   return point;
 }
 
+// 'Fast' and 'fast' may be one value typed twice, or two, as -O and -o are.
+std::optional<std::string> note_on_letter_case(const Parameter& parameter) {
+  std::unordered_map<std::string, std::string_view> spellings;
+  for (const Value& value : parameter.values) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text == nullptr) continue;
+    const auto [earlier, is_new] = spellings.try_emplace(lower_case(*text), *text);
+    if (is_new) continue;
+    return format(
+        "{} and {} in column {} differ only in letter case, and count as two values; if they are "
+        "one, spell them alike",
+        shown(earlier->second), shown(*text), shown(parameter.name));
+  }
+  return std::nullopt;
+}
+
 class TrialReader {
  public:
   TrialReader(CsvTable table, const LoadOptions& options) : table_(std::move(table)) {
@@ -118,7 +135,10 @@ class TrialReader {
   Tuning read(const std::string& name) && {
     Tuning tuning = read_rows();
     Description& description = tuning.description;
-    for (Parameter& parameter : description.parameters) widen_beside_fractions(parameter.values);
+    for (Parameter& parameter : description.parameters) {
+      widen_beside_fractions(parameter.values);
+      if (auto note = note_on_letter_case(parameter)) table_.notes.push_back(std::move(*note));
+    }
     description.name = tuning.context.device = name;
     description.measures = std::move(names_);
     description.own_units = true;
@@ -195,6 +215,12 @@ class TrialReader {
     return tuning;
   }
 
+  // Scripts often log a time of -1 for a run that failed, and it must not win.
+  [[nodiscard]] bool marks_a_failure(std::size_t response, double value) const {
+    if (value < 0) return bare_name(names_[response]) == "time";
+    return response == 0 && value == kernel_tuner_failure;
+  }
+
   void add_run(Trial& trial, std::vector<CellCursor>& cursors, std::size_t row) {
     Sample sample(cursors.size());
     std::optional<std::string> failure;
@@ -204,7 +230,7 @@ class TrialReader {
       sample[i] = read_measure(table_, *measures_[i].column, {cell, row}, mark_);
       if (i >= response_count_) continue;
       const bool is_absent = std::isnan(sample[i]);
-      if (is_absent ? is_failure_word(cell) : i == 0 && sample[i] == kernel_tuner_failure) {
+      if (is_absent ? is_failure_word(cell) : marks_a_failure(i, sample[i])) {
         if (!failure) failure = cell;
       } else if (is_absent && std::ranges::count(objectives_, names_[i], &Objective::name) > 0) {
         has_gap = true;

@@ -37,6 +37,10 @@ class TableReader {
     unpad(record);
     if (std::ranges::none_of(record.cells, is_filled) || repeats_header(record)) return;
     if (is_comment(record)) return;
+    if (table_.lines.empty() && !is_export_ && are_units(record.cells)) {
+      table_.notes.push_back(format("left out as a row of units: line {}", record.line));
+      return;
+    }
     if (is_footer(record)) {
       const std::string& label = *std::ranges::find_if(record.cells, is_filled);
       if (!footer_) footer_ = {record.line, label};
@@ -47,6 +51,12 @@ class TableReader {
                        format("{} looks like a total or a note, but data follows it on line {}",
                               shown(footer_->label), record.line),
                        "complete the row, delete it, or start it with '# '");
+    }
+    if (is_another_header(record)) {
+      throw InputError(
+          {table_.header.file, record.line},
+          format("this row looks like a header, and so does line {}", table_.header.line),
+          "start each title above the table with '# ', or give each table a file of its own");
     }
     check_shape(record);
     for (CsvColumn& column : table_.columns) {
@@ -117,6 +127,18 @@ class TableReader {
       return name.size() == cell.size() && lower_case(name) == lower_case(cell);
     };
     return std::equal(header_.begin(), header_.end(), record.cells.begin(), is_same);
+  }
+
+  // A run has a reading or an empty cell, even where a parameter's value is a word like "latency".
+  [[nodiscard]] bool is_another_header(const CsvRecord& record) const {
+    const auto is_reading = [](std::string_view cell) {
+      return is_number(cell) || is_missing(cell) || is_failure_word(cell);
+    };
+    const auto is_known = [](std::string_view cell) {
+      return quantity_named(cell) != Quantity::unknown;
+    };
+    return !is_export_ && std::ranges::none_of(record.cells, is_reading) &&
+           std::ranges::any_of(record.cells, is_known);
   }
 
   [[nodiscard]] bool is_comment(const CsvRecord& record) const {

@@ -47,7 +47,7 @@ struct CsvTable {
 };
 
 // Leaves out what surrounds the data: titles, comments, empty rows and columns, run numbers,
-// repeats of the header, and totals and notes at the end. `wanted` is as for find_layout.
+// units, repeats of the header, and totals and notes at the end. `wanted` is as for find_layout.
 [[nodiscard]] CsvTable read_table(InputStream& input, std::span<const std::string> wanted);
 
 }  // namespace trimtab::core

@@ -45,6 +45,11 @@ FORMS = {
     "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
     "thousands points": "tile;mode;time\n4;fast;1,5\n4;fast;2,5\n8;safe;1.234,5\n",
     "titles": "Run time, by tile\nthreads,24\n,,\n" + CLEAN,
+    "settings above": "Device,A100\nStart time,noon\nn,1\nthreads,24\nruns,5\nseed,7\n" + CLEAN,
+    "wide title": "Run time,by tile,and mode\nthreads,24,pinned\n" + CLEAN,
+    "numbers above": "2024,12\n" + CLEAN,
+    "units": CLEAN.replace("time\n", "time\n-,,seconds\n"),
+    "no units": CLEAN.replace("time\n", "time\n-,,-\n"),
     "comments": '# a, "b\n' + CLEAN.replace("8,", "#6,fast,0.1\n8,"),
     "empty rows": CLEAN.replace("\n", "\n\n,,\n"),
     "empty columns": CLEAN.replace("\n", ",,\n"),
@@ -82,6 +87,8 @@ def test_a_saved_form_gives_the_clean_result(trimtab, form):
         (CLEAN + ",fast,1\n", 5, "column 1 ('tile') is a parameter, but is empty"),
         (CLEAN + "9,fa", 5, "cut off"),
         (CLEAN + "Total,,9\n9,fast,1\n", 5, "data follows it on line 6"),
+        ("Test, run time\nthreads,24\na,time\n1,2\n", 3, "a header, and so does line 1"),
+        (CLEAN + "\nsize,kind,energy\n1,x,2\n", 6, "a header, and so does line 1"),
         ("a,time,Time\n1,2,3\n", 1, "columns 2 and 3 are both named"),
         ("a,cost\n1,2\n", 1, "a, cost\n  fix: name it with --objective"),
     ],
@@ -90,6 +97,31 @@ def test_damage_or_doubt_is_refused_with_its_place(trimtab, text, line, cause):
     error = trimtab.refusal("show", save(trimtab, text))
     assert error.startswith(f"t.csv:{line}: ")
     assert cause in error
+
+
+def test_titles_as_wide_as_the_table_are_passed_over(trimtab):
+    summary = show(trimtab, "Run time, by tile\nthreads,24\n\ntile,time\n4,1.5\n")
+    assert brief(summary) == [({"tile": 4}, "ok", {"time": 1.5}, 1)]
+
+
+def test_a_name_may_be_a_failure_word_and_a_value_a_name(trimtab):
+    summary = show(trimtab, "timeout,goal,time\nshort,latency,NA\nlong,power,3\n")
+    assert brief(summary) == [
+        ({"timeout": "short", "goal": "latency"}, "failed", {}, 0),
+        ({"timeout": "long", "goal": "power"}, "ok", {"time": 3}, 1),
+    ]
+
+
+def test_values_that_differ_only_in_letter_case_are_pointed_out(trimtab):
+    summary = show(trimtab, CLEAN.replace("fast", "FAST", 1))
+    assert len(summary["trials"]) == 3
+    (note,) = summary["winners"][0]["notes"]
+    assert note.startswith("'FAST' and 'fast' in column 'mode' differ only in letter case")
+
+
+def test_a_negative_time_is_a_failure_and_never_the_winner(trimtab):
+    assert show(trimtab, "a,Time (s)\n1,-1\n2,7\n")["best"]["configuration"] == {"a": 2}
+    assert show(trimtab, "a,log_time\n1,-1\n2,7\n")["best"]["configuration"] == {"a": 1}
 
 
 def test_a_missing_response_is_a_failure(trimtab):
