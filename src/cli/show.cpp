@@ -7,8 +7,7 @@ namespace trimtab::cli {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
-  // Left to the end of the process: freeing a large recording costs a tenth as much as reading it.
-  static const core::Results& results = *new core::Results(read_results(arguments));
+  const core::Results results = read_results(arguments);
   if (arguments.has("--json")) {
     print_json(
         [&](core::JsonWriter& json) { json.object([&] { write_summary_fields(json, results); }); });
