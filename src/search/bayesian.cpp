@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 #include "search/candidates.hpp"
@@ -24,7 +23,7 @@ constexpr float trials_to_lose_the_lean = 20;
 constexpr std::size_t trials_for_fine_grain = 50;
 
 // These bound a proposal's cost, however long the run. A model that is full is made again from
-// the best trials and a sample of the others.
+// the best trials and a sample of the others. Those in flight come on top of these numbers.
 constexpr std::size_t most_data = 512;
 constexpr std::size_t data_kept = 384;
 constexpr std::size_t best_kept = 192;
@@ -37,10 +36,7 @@ constexpr double pending = std::numeric_limits<double>::quiet_NaN();
 class Bayesian final : public Strategy {
  public:
   explicit Bayesian(const StrategySetup& setup)
-      : axes_(setup.space),
-
-        candidates_(axes_, setup.prior, setup.seed),
-        random_(~setup.seed) {
+      : axes_(setup.space), candidates_(axes_, setup.prior, setup.seed), random_(~setup.seed) {
     if (setup.prior != nullptr) prior_.emplace(*setup.prior, axes_);
   }
 
@@ -83,8 +79,7 @@ class Bayesian final : public Strategy {
         !candidates_.are_whole() && trials_.size() >= made_at_ + trials_between_pools;
     const bool is_too_coarse =
         made_at_ < trials_for_fine_grain && trials_.size() >= trials_for_fine_grain;
-    if (!model_ || is_stale || is_too_coarse || data_.size() + unseen > most_data)
-      return make_model();
+    if (!model_ || is_stale || is_too_coarse || data_.size() + unseen > room_) return make_model();
     for (; seen_ < trials_.size(); ++seen_) {
       model_->add_data({trials_[seen_].point});
       data_.push_back(seen_);
@@ -92,13 +87,11 @@ class Bayesian final : public Strategy {
   }
 
   void make_model() {
-    // Those in flight come first, then the best.
-    data_.resize(trials_.size());
-    std::iota(data_.begin(), data_.end(), std::size_t{0});
-    std::ranges::stable_sort(data_, {}, [&](std::size_t i) {
-      return std::isnan(trials_[i].cost) ? -std::numeric_limits<double>::infinity()
-                                         : trials_[i].cost;
-    });
+    std::vector<std::size_t> in_flight;
+    data_.clear();
+    for (std::size_t i = 0; i < trials_.size(); ++i)
+      (std::isnan(trials_[i].cost) ? in_flight : data_).push_back(i);
+    std::ranges::stable_sort(data_, {}, [&](std::size_t i) { return trials_[i].cost; });
     std::vector<Point> best;
     for (auto i = data_.begin(); i != data_.end() && best.size() < leaders; ++i) {
       if (std::isfinite(trials_[*i].cost)) best.push_back(trials_[*i].point);
@@ -108,12 +101,14 @@ class Bayesian final : public Strategy {
         std::swap(data_[i], data_[i + random_.below(data_.size() - i)]);
       data_.resize(data_kept);
     }
+    data_.insert(data_.end(), in_flight.begin(), in_flight.end());  // the last cost the least
+    room_ = most_data + in_flight.size();
 
     const auto grain =
         trials_.size() < trials_for_fine_grain ? Encoding::Grain::coarse : Encoding::Grain::fine;
     const std::vector all(axes_.space().parameters().size(), true);
     model_.emplace(Encoding(axes_, all, prior_.has_value(), grain), prior_ ? &*prior_ : nullptr,
-                   candidates_.most(), most_data);
+                   candidates_.most(), room_);
     std::vector<Point> points;
     for (const std::size_t i : data_) points.push_back(trials_[i].point);
     model_->add_data(points);
@@ -160,7 +155,6 @@ class Bayesian final : public Strategy {
   }
 
   Axes axes_;
-
   Candidates candidates_;
   Random random_;
   std::optional<PriorModel> prior_;
@@ -175,6 +169,7 @@ class Bayesian final : public Strategy {
   std::vector<std::size_t> data_;  // positions in trials_
   std::size_t seen_ = 0;           // trials from here on are not in the model yet
   std::size_t made_at_ = 0;
+  std::size_t room_ = 0;  // for data, in this model
 };
 
 }  // namespace

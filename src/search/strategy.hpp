@@ -36,7 +36,6 @@ struct StrategySetup {
 
 struct StrategyKind {
   std::string name;
-
   std::unique_ptr<Strategy> (*make)(const StrategySetup& setup);
   // It chooses by the results, so it is asked only as compilers come free.
   bool learns = true;

@@ -119,7 +119,9 @@ void GaussianProcess::add_datum(std::size_t candidate) {
 
 void GaussianProcess::set_values(std::span<const float> values) {
   State& state = *state_;
-  const Index data = state.data_count();
+  // Missing values at the end would whiten to zero, so they need no work.
+  Index data = state.data_count();
+  while (data > 0 && std::isnan(values[data - 1])) --data;
   state.whitened.resize(data);
   for (Index i = 0; i < data; ++i) state.whitened[i] = std::isnan(values[i]) ? 0 : values[i];
   state.solve(state.whitened, 0);

@@ -14,7 +14,6 @@ namespace trimtab::core {
 struct Covariance {
   struct Feature {
     float squared = 0;
-
     float differs = 0;
     float slope = 0;
   };

@@ -140,6 +140,29 @@ TEST(Bayesian, SearchesASpaceTooLargeToListPastTheSizeOfItsModel) {
   EXPECT_LT(*bowl(std::ranges::min(visited, {}, bowl)), 1.4);
 }
 
+TEST(Bayesian, KeepsItsBestTrialsInTheModelWithHundredsInFlight) {
+  const Space space =
+      space_of({{"a", "range(1, 21)"}, {"b", "range(1, 21)"}, {"c", "range(1, 21)"}});
+  // The space is flat, but for a pit in the middle.
+  const auto is_good = [](const Point& point) {
+    return std::ranges::min(point) >= 9 && std::ranges::max(point) <= 11;
+  };
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const auto strategy = strategy_named("bayesian").make({space, seed});
+    for (const Point& point :
+         {Point{9, 9, 9}, Point{11, 11, 9}, Point{9, 11, 11}, Point{11, 9, 11}})
+      strategy->observe(point, 1);
+    const auto points = space.shuffled(seed);
+    for (int i = 0; i < 4256; ++i) {
+      const Point point = *points();
+      if (is_good(point)) continue;
+      if (i < 4000) strategy->observe(point, 2);
+      if (i >= 4000) strategy->expect(point);
+    }
+    EXPECT_TRUE(is_good(*strategy->propose())) << seed;
+  }
+}
+
 class WithAPrior : public ::testing::Test {
  protected:
   // Every `step`-th point, with the parameters in the other order.
