@@ -4,7 +4,8 @@
 
 #include "base/text.hpp"
 #include "cli/options.hpp"
-#include "study/tune.hpp"
+#include "search/strategy.hpp"
+#include "study/load_results.hpp"
 
 namespace trimtab::cli {
 
@@ -26,7 +27,8 @@ std::uint64_t read_seed(const Arguments& arguments) {
 }
 
 std::vector<core::Tuning> read_prior(const Arguments& arguments) {
-  return core::load_prior({arguments.all("--prior").begin(), arguments.all("--prior").end()});
+  return core::load_prior({arguments.all("--prior").begin(), arguments.all("--prior").end()},
+                          core::join(arguments.all("--objective"), ","));
 }
 
 }  // namespace trimtab::cli

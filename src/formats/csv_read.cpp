@@ -273,11 +273,20 @@ class TrialReader {
 
 }  // namespace
 
-Results read_csv(InputStream& input, const Path& file, const LoadOptions& options) {
+Results read_csv(InputStream& input, const Path& file, LoadOptions options) {
   std::vector<std::string> wanted = options.factors;
   for (const Objective& one : asked_objectives(options.objectives)) wanted.push_back(one.name);
   CsvTable table = read_table(input, wanted);
-  if (csv_export::is_header(table.names())) return csv_export::read(std::move(table), options);
+  const std::vector<std::string> names = table.names();
+  const bool is_export = csv_export::is_header(names);
+  const auto is_absent = [&](const Objective& one) {
+    return matching_names(names, one.name).empty();
+  };
+  if (options.may_lack_objectives &&
+      (is_export || std::ranges::any_of(asked_objectives(options.objectives), is_absent))) {
+    options.objectives.clear();
+  }
+  if (is_export) return csv_export::read(std::move(table), options);
   Results results;
   results.tunings.push_back(TrialReader(std::move(table), options).read(name_of_file(file)));
   return results;

@@ -8,6 +8,8 @@ namespace trimtab::core {
 struct LoadOptions {
   std::string objectives;            // the text of --objective; empty for the default
   std::vector<std::string> factors;  // the columns of a table that are its parameters
+  // As for a prior: only a table takes the objectives, and only if it has their columns.
+  bool may_lack_objectives = false;
 };
 
 }  // namespace trimtab::core

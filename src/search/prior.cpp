@@ -66,6 +66,7 @@ Prior::Prior(const Space& space, const std::vector<Tuning>& runs, const Objectiv
                        return std::ranges::count(run.description.parameters, parameter.name,
                                                  &Parameter::name) > 0;
                      }));
+    if (parameter.values.size() > 1 && !knows_.back()) open_.push_back(knows_.size() - 1);
   }
   if (!tuned.empty() && std::ranges::count(knows_, true) == 0) {
     throw InputError(where, "the prior has none of the parameters that are being tuned",
@@ -108,10 +109,22 @@ std::optional<float> Prior::find(const Point& point) const {
   return found == scores_.end() ? std::nullopt : std::optional(found->second);
 }
 
+// The constraints may rule out the first value of a parameter that is open, so others are tried.
+std::optional<Point> Prior::completed(const Space& space, Point point, Random& random) const {
+  constexpr int most_tries = 64;
+  for (int tries = 0; !space.contains(point); ++tries) {
+    if (open_.empty() || tries == most_tries) return std::nullopt;
+    for (const std::size_t i : open_)
+      point[i] = static_cast<std::uint32_t>(random.below(space.parameters()[i].values.size()));
+  }
+  return point;
+}
+
 std::vector<Point> Prior::best_valid(const Space& space, std::size_t count) const {
+  Random random(0);
   std::vector<Point> points;
   for (auto scored = known_.begin(); scored != known_.end() && points.size() < count; ++scored) {
-    if (space.contains(scored->point)) points.push_back(scored->point);
+    if (auto point = completed(space, scored->point, random)) points.push_back(std::move(*point));
   }
   return points;
 }

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/random.hpp"
 #include "results/results.hpp"
 #include "space/space.hpp"
 
@@ -9,7 +10,7 @@ namespace trimtab::core {
 
 // What earlier runs, on other devices or at other sizes, say of a space's points. Only the order of
 // their costs is used. Parameters are matched by name and values by what they are; a parameter
-// that the runs did not have is left open, and set to its first value in the points here.
+// that the runs did not have is left open, and has its first value in `known`.
 class Prior {
  public:
   struct Scored {
@@ -32,7 +33,11 @@ class Prior {
   [[nodiscard]] std::vector<Point> best_valid(const Space& space, std::size_t count) const;
 
  private:
+  [[nodiscard]] std::optional<Point> completed(const Space& space, Point point,
+                                               Random& random) const;
+
   std::vector<bool> knows_;
+  std::vector<std::size_t> open_;  // the parameters that are tuned, and that it does not know
   std::vector<Scored> known_;
   std::unordered_map<Point, float, PointHash> scores_;
 };

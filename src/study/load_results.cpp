@@ -79,7 +79,7 @@ Results with_options(Results results, const LoadOptions& options) {
     throw InputError({"--factors"}, "only a CSV table takes factors",
                      "leave it out: this file names its own parameters");
   }
-  if (!options.objectives.empty()) {
+  if (!options.objectives.empty() && !options.may_lack_objectives) {
     for (Tuning& tuning : results.tunings) set_objectives(tuning, options.objectives);
   }
   return results;
@@ -107,6 +107,17 @@ Results load_results(const Path& file, const LoadOptions& options) {
   }
   // A store is empty as its first run begins, and a damaged one is better explained as a store.
   return with_options(read_store(file), options);
+}
+
+std::vector<Tuning> load_prior(const std::vector<Path>& files, const std::string& objectives) {
+  std::vector<Tuning> runs;
+  for (const Path& file : files) {
+    Results results = load_results(file, {.objectives = objectives, .may_lack_objectives = true});
+    if (results.tunings.empty())
+      throw InputError({file}, "this prior holds no trials", "give a run that has some");
+    std::ranges::move(results.tunings, std::back_inserter(runs));
+  }
+  return runs;
 }
 
 }  // namespace trimtab::core

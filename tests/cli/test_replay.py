@@ -64,6 +64,28 @@ def test_the_scores_do_not_depend_on_the_number_of_threads(trimtab):
     assert one["stderr"] > 0
 
 
+def opener(trimtab, *words):
+    flags = ["--budget", 1, "--seeds", 1, "--trace"]
+    return scores(trimtab, *words, *flags)[0]["visited"][0]
+
+
+@pytest.mark.parametrize(("column", "sign"), [("score", -1), ("Score", -1), ("time", 1)])
+def test_a_table_as_a_prior_is_ranked_by_the_objective_if_it_has_it(trimtab, column, sign):
+    write_table(trimtab, "t.csv", lambda a, b: a + b, "score")
+    write_table(trimtab, "prior.csv", lambda a, b: 100 + sign * bowl(a, b), column)
+
+    first = opener(trimtab, "t.csv", "--objective", "max:score", "--prior", "prior.csv")
+
+    assert first == {"a": 7, "b": 3}
+
+
+def test_the_priors_best_is_completed_with_a_value_that_the_constraints_allow(trimtab):
+    trimtab.write("t.csv", "a,b,time\n1,1,1\n1,2,1\n2,2,1\n2,3,1\n3,3,1\n")
+    trimtab.write("prior.csv", "a,time\n1,9\n2,5\n3,1\n")
+
+    assert opener(trimtab, "t.csv", "--prior", "prior.csv") == {"a": 3, "b": 3}
+
+
 def test_bad_replays_are_refused(trimtab):
     write_table(trimtab, "t.csv", bowl)
     trimtab.write("other.csv", "x,time\n1,2\n")
