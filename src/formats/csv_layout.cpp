@@ -55,7 +55,7 @@ std::vector<Line> study(std::string_view head, char separator,
   std::vector<Line> lines;
   CsvRecords records(head, separator);
   try {
-    for (CsvRecord record; lines.size() < most_lines_studied && records.next(record);) {
+    for (CsvRecord record; lines.size() < most_lines_studied && records.next_loosely(record);) {
       if (!lines.empty() && lines.back().has_known_name() && are_units(record.cells)) continue;
       if (Line line = study(record, wanted); line.width > 1) lines.push_back(std::move(line));
     }

@@ -58,7 +58,16 @@ void CsvRecords::read_quoted(std::string& cell, std::size_t column) {
     cell += c;
   }
   skip_blanks();
-  if (!at_end_of_cell()) refuse(format("closes in the middle of a cell, on line {}", line_));
+  if (at_end_of_cell()) return;
+  if (!is_loose_) refuse(format("closes in the middle of a cell, on line {}", line_));
+  read_plain(cell);
+}
+
+bool CsvRecords::next_loosely(CsvRecord& record) {
+  is_loose_ = true;
+  const bool has_record = next(record);
+  is_loose_ = false;
+  return has_record;
 }
 
 bool CsvRecords::next(CsvRecord& record) {

@@ -24,6 +24,8 @@ class CsvRecords {
 
   // False at the end. Throws an InputError for a quote that is not closed, and for a NUL byte.
   bool next(CsvRecord& record);
+  // The same, for what may be a title, in which text may follow a closing quote.
+  bool next_loosely(CsvRecord& record);
 
  private:
   static constexpr int end_of_text = -1;
@@ -40,6 +42,7 @@ class CsvRecords {
   std::string_view piece_;
   char separator_;
   std::size_t line_ = 1;
+  bool is_loose_ = false;
 };
 
 }  // namespace trimtab::core

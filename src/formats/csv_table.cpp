@@ -230,7 +230,7 @@ CsvTable read_table(InputStream& input, std::span<const std::string> wanted) {
   const auto [separator, header_line] = find_layout(input, wanted);
   CsvRecords records(input, separator);
   CsvRecord record;
-  while (record.line < header_line && records.next(record)) {
+  while (record.line < header_line && records.next_loosely(record)) {
   }
   TableReader reader({input.file(), header_line}, separator, record);
   while (records.next(record)) reader.add(record);
