@@ -16,6 +16,10 @@ constexpr std::size_t random_starts = 4;
 constexpr std::size_t random_starts_with_a_prior = 3;
 constexpr float starts_aversion_to_odd_sizes = 4;
 constexpr float starts_pull_to_the_prior = 3.5F;
+// Where a prior's favourites all fail or do equally well, nothing there can show that it is wrong.
+// So once it has had its chance, some proposals ignore it.
+constexpr std::size_t trials_trusting_a_prior = 20;
+constexpr std::size_t trials_between_doubts = 8;
 // Early on, the model is nudged further toward powers of two.
 constexpr float first_lean = 0.4F;
 constexpr float trials_to_lose_the_lean = 20;
@@ -43,7 +47,10 @@ class Bayesian final : public Strategy {
   std::optional<Point> propose() override {
     update_model();
     const bool is_starting = results_ < (prior_ ? random_starts_with_a_prior : random_starts);
-    const Surrogate::Candidate* chosen = is_starting ? draw_start() : most_promising();
+    const bool is_in_doubt = prior_ && trials_.size() > trials_trusting_a_prior &&
+                             trials_.size() % trials_between_doubts == 0;
+    const Surrogate::Candidate* chosen = nullptr;
+    if (!is_in_doubt) chosen = is_starting ? draw_start() : most_promising();
     std::optional<Point> point = chosen != nullptr ? chosen->point : std::optional<Point>();
     while (!point || positions_.contains(*point)) {
       point = candidates_.any_other();

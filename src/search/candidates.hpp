@@ -19,7 +19,7 @@ class Candidates {
   // In random order, so that a tie favours no part of the space. `leaders` come best first.
   [[nodiscard]] std::vector<Point> pool(const std::vector<Point>& leaders);
   [[nodiscard]] std::vector<Point> around(const Point& point);
-  // For when a pool has nothing left. It gives every point in the end.
+  // A uniform draw, from outside the pool too. It gives every point in the end.
   [[nodiscard]] std::optional<Point> any_other() { return rest_(); }
 
  private:

@@ -1,6 +1,7 @@
 """`trimtab replay`, and the strategies and priors of `trimtab tune`."""
 
 import itertools
+import random
 
 import pytest
 
@@ -31,9 +32,9 @@ def test_the_score_is_the_optimum_over_the_best_found_and_failures_count(trimtab
         (3, 0.5, 0),
         (100, 1, 0),
     ]
-    (random,) = scores(trimtab, "t.csv", "--strategy", "random", "--budget", 1, "--seeds", 2000)
-    assert random["mean"] == pytest.approx(1.75 / 4, abs=3 * random["stderr"])
-    assert random["stderr"] == pytest.approx(0.37 / 2000**0.5, rel=0.1)
+    (drawn,) = scores(trimtab, "t.csv", "--strategy", "random", "--budget", 1, "--seeds", 2000)
+    assert drawn["mean"] == pytest.approx(1.75 / 4, abs=3 * drawn["stderr"])
+    assert drawn["stderr"] == pytest.approx(0.37 / 2000**0.5, rel=0.1)
 
 
 def test_maximising_the_negative_visits_the_same_points_with_half_of_them_failed(trimtab):
@@ -84,6 +85,24 @@ def test_the_priors_best_is_completed_with_a_value_that_the_constraints_allow(tr
     trimtab.write("prior.csv", "a,time\n1,9\n2,5\n3,1\n")
 
     assert opener(trimtab, "t.csv", "--prior", "prior.csv") == {"a": 3, "b": 3}
+
+
+@pytest.mark.parametrize("there", ["failed", "equal", "noisy"])
+def test_the_search_leaves_a_wide_region_that_a_prior_wrongly_favours(trimtab, there):
+    noise = random.Random(0)
+    tables = {"t.csv": [], "prior.csv": []}
+    for point in itertools.product("xyz", repeat=7):
+        good = point[:5].count("z")
+        plateau = {"failed": "", "equal": 10, "noisy": 10 + noise.random() / 10}[there]
+        tables["t.csv"].append([*point, 10 - good if good else plateau])
+        tables["prior.csv"].append([*point, 1 + good])
+    for name, rows in tables.items():
+        lines = [",".join(map(str, row)) for row in [[*"abcdefg", "time"], *rows]]
+        trimtab.write(name, "\n".join(lines) + "\n")
+
+    (score,) = scores(trimtab, "t.csv", "--prior", "prior.csv", "--budget", 80, "--seeds", 10)
+
+    assert score["mean"] > 0.95
 
 
 def test_bad_replays_are_refused(trimtab):
