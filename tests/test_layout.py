@@ -13,7 +13,7 @@ ROWS = [
     ["api"],
     ["study"],
     ["executor", "search", "formats", "store"],
-    ["backends/cpp", "backends/cuda"],
+    ["backends/cpp", "backends/cuda", "backends/opencl", "backends/kokkos", "backends/command"],
     ["measure"],
     ["results"],
     ["problem"],

@@ -1,5 +1,6 @@
 #include "api/internals.hpp"
 #include "base/text.hpp"
+#include "study/load_results.hpp"
 #include "study/run_one.hpp"
 #include "study/survey.hpp"
 
@@ -33,7 +34,7 @@ core::TuneOptions unwrap(const Problem& problem, const Options& options) {
       .strategy = options.strategy.empty() ? nullptr : &core::strategy_named(options.strategy),
       .budget = core::parse_budget(options.budget),
       .objectives = options.objective,
-      .prior = core::load_prior(options.prior),
+      .prior = core::load_prior(options.prior, options.objective),
       .seed = options.seed,
       .samples = in_range(options.samples, "samples", core::most_samples)};
   if (options.timeout) {

@@ -45,6 +45,15 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::string replaced(std::string_view text, std::string_view old, std::string_view fresh) {
+  std::string result;
+  for (auto at = text.find(old); at != std::string_view::npos; at = text.find(old)) {
+    result.append(text.substr(0, at)).append(fresh);
+    text.remove_prefix(at + old.size());
+  }
+  return result.append(text);
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -22,6 +22,9 @@ template <class... Arguments>
 // The parts between separators, trimmed; empty parts are dropped.
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
 [[nodiscard]] std::string_view trim(std::string_view text);
+// Every `old`, which must not be empty.
+[[nodiscard]] std::string replaced(std::string_view text, std::string_view old,
+                                   std::string_view fresh);
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] bool is_identifier(std::string_view text);
 // One word of a POSIX shell command, quoted if it must be.

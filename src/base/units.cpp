@@ -41,6 +41,12 @@ Clock::time_point after(Seconds wait) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(wait, century));
 }
 
+int milliseconds_until(Clock::time_point deadline) {
+  constexpr double longest = 3.6e6;
+  return static_cast<int>(
+      std::clamp(Milliseconds(deadline - Clock::now()).count() + 1, 0.0, longest));
+}
+
 Seconds parse_duration(std::string_view text, const Location& where) {
   static constexpr auto units = std::to_array<Unit>({{"", 1},
                                                      {"us", 1e-6},

@@ -16,6 +16,9 @@ using Milliseconds = std::chrono::duration<double, std::milli>;
 // The time `wait` from now, which may be endless.
 [[nodiscard]] Clock::time_point after(Seconds wait);
 
+// For poll: rounded up, and at most an hour.
+[[nodiscard]] int milliseconds_until(Clock::time_point deadline);
+
 // "500ms", "2s", "10min" or "1.5h"; a bare number is seconds. It must be above zero.
 [[nodiscard]] Seconds parse_duration(std::string_view text, const Location& where);
 // "800K", "500MB" or "2GiB", all in powers of 1,024; a bare number is bytes.

@@ -18,7 +18,12 @@ enum class ExitStatus : int {  // NOLINT(performance-enum-size): main returns it
 };
 
 struct Option {
-  enum class Kind : unsigned char { flag, single, repeated };
+  enum class Kind : unsigned char {
+    flag,
+    single,
+    optional,
+    repeated
+  };  // a named one is never required
 
   std::string name;  // "--budget", or "PROBLEM" for a word that stands alone
   std::string value_name;
@@ -29,6 +34,7 @@ struct Option {
 // What was typed, by the option's name.
 struct Arguments {
   std::map<std::string, std::vector<std::string>> words;
+  std::optional<std::vector<std::string>> program;  // what follows "--"
 
   [[nodiscard]] bool has(const std::string& name) const { return !words.at(name).empty(); }
   [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const {
@@ -44,6 +50,7 @@ struct Command {
   std::string help;
   std::vector<Option> options;  // --json is added to these
   std::function<ExitStatus(const Arguments&)> run;
+  bool takes_program = false;
 };
 
 [[nodiscard]] Command tune_command();

@@ -13,7 +13,7 @@ bool is_host(const core::DeviceInfo& device) { return device.driver.empty(); }
 core::NamedValues limits_of(const core::DeviceInfo& device) {
   core::NamedValues limits = named_limits(device.limits);
   std::erase_if(limits, [&](const core::NamedValue& limit) {
-    return (limit.name == "cores") != is_host(device);
+    return limit.name != "cache_size" && (limit.name == "cores") != is_host(device);
   });
   return limits;
 }
@@ -22,7 +22,7 @@ std::string capabilities_text(std::string_view title,
                               const std::vector<core::Capability>& capabilities) {
   std::string text = format("\n{}\n", title);
   for (const auto& [name, available, detail] : capabilities) {
-    text += format("  {:<8}{:<5}{}\n", name, available ? "yes" : "no", detail);
+    text += format("  {:<11}{:<5}{}\n", name, available ? "yes" : "no", detail);
   }
   return text;
 }
@@ -31,8 +31,11 @@ std::string survey_text(const core::Survey& survey) {
   std::string text = "devices\n";
   for (const core::DeviceInfo& device : survey.devices) {
     const std::string kind =
-        is_host(device) ? "" : format(" ({}, {})", device.architecture, device.driver);
-    text += format("  {:<8}{}{}\n  {:<8}{}\n", device.id, device.name, kind, "",
+        is_host(device)
+            ? ""
+            : format(" ({}{})", device.id.starts_with("cuda") ? device.architecture + ", " : "",
+                     device.driver);
+    text += format("  {:<11}{}{}\n  {:<11}{}\n", device.id, device.name, kind, "",
                    core::to_text(limits_of(device)));
   }
   return text + capabilities_text("languages", survey.languages) +

@@ -23,7 +23,7 @@ void declare(CLI::App& parser, const Option& option) {
   if (is_named(option)) return;
   if (option.kind == Option::Kind::single) {
     declared->required();
-  } else {
+  } else if (option.kind == Option::Kind::repeated) {
     declared->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args();
   }
 }
@@ -57,6 +57,13 @@ ExitStatus dispatch(int count, char** words) {
     CLI::App* own = parser.add_subcommand(command.name, command.help);
     for (const Option& option : command.options) declare(*own, option);
   }
+  Arguments arguments;
+  const auto chosen_one = std::ranges::find(commands, count > 1 ? words[1] : "", &Command::name);
+  char** dashes = std::find(words, words + count, std::string_view("--"));
+  if (chosen_one != commands.end() && chosen_one->takes_program && dashes != words + count) {
+    arguments.program.emplace(dashes + 1, words + count);
+    count = static_cast<int>(dashes - words);
+  }
   try {
     parser.parse(count, words);
   } catch (const CLI::ParseError& error) {
@@ -71,7 +78,6 @@ ExitStatus dispatch(int count, char** words) {
     if (!parser.got_subcommand(command.name)) continue;
     if (const auto extra = parser.remaining(true); !extra.empty())
       refuse_word(extra.front(), command);
-    Arguments arguments;
     for (const Option& option : command.options) {
       arguments.words[option.name] =
           parser.get_subcommand(command.name)->get_option(option.name)->results();

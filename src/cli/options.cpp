@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "cli/one_liner.hpp"
 #include "study/tune.hpp"
 
 namespace trimtab::cli {
@@ -12,18 +14,23 @@ using core::InputError;
 
 std::vector<Option> problem_options() {
   return {{"PROBLEM", "", "A problem file"},
-          {"--set", "NAME=VALUE", "Give a constant another value; may be repeated",
+          {"--set", "NAME=VALUE",
+           "Give a constant another value; for tune, n=512,1024 gives each a winner",
            Option::Kind::repeated},
           {"--device", "D", "A device's id, number or part of its name; default: the first"}};
 }
 
 std::vector<Option> measuring_options() {
   std::vector<Option> options = problem_options();
-  options.insert(options.end(),
-                 {{"--samples", "N", "Time every configuration exactly N times"},
-                  {"--timeout", "TIME", "The limit on one run of a variant; default: 30s"},
-                  {"--compile-timeout", "TIME",
-                   "The limit on one compile; default: five timeouts, at least 10s"}});
+  options.front().kind = Option::Kind::optional;
+  std::ranges::move(one_liner_options(), std::back_inserter(options));
+  options.insert(
+      options.end(),
+      {{"--flush-cache", "", "Empty the device's cache before each timed run", Option::Kind::flag},
+       {"--samples", "N", "Time every configuration exactly N times"},
+       {"--timeout", "TIME", "The limit on one run of a variant; default: 30s"},
+       {"--compile-timeout", "TIME",
+        "The limit on one compile; default: five timeouts, at least 10s"}});
   return options;
 }
 
@@ -48,21 +55,71 @@ std::optional<std::uint32_t> read_samples(const Arguments& arguments) {
   return static_cast<std::uint32_t>(read_integer(arguments, "--samples", 1, core::most_samples));
 }
 
+std::pair<std::string, std::string> split_setting(const std::string& word,
+                                                  const std::string& place) {
+  const std::size_t equals = word.find('=');
+  if (equals == std::string::npos || equals == 0) {
+    throw InputError({place}, format("'{}' is not a setting", word),
+                     "write name=value, with no blanks");
+  }
+  return {std::string(core::trim(std::string_view(word).substr(0, equals))),
+          word.substr(equals + 1)};
+}
+
 core::Settings read_settings(const std::vector<std::string>& words, const std::string& place) {
   core::Settings settings;
   for (const std::string& word : words) {
-    const std::size_t equals = word.find('=');
-    if (equals == std::string::npos || equals == 0) {
-      throw InputError({place}, format("'{}' is not a setting", word),
-                       "write name=value, with no blanks");
-    }
-    const std::string name(core::trim(std::string_view(word).substr(0, equals)));
+    const auto [name, text] = split_setting(word, place);
     if (std::ranges::count(settings, name, &core::Setting::name) > 0) {
       throw InputError({place}, format("'{}' is set twice", name), "give it one value");
     }
-    settings.push_back({name, core::parse_value(word.substr(equals + 1)), {place}});
+    settings.push_back({name, core::parse_value(text), {place}});
   }
   return settings;
+}
+
+std::vector<Value> read_values(const std::string& name, const std::string& text,
+                               const std::string& place) {
+  if (core::Pattern(R"(^[\d, ]*[1-9]\d*,000(?:,|$))", {}).last_match(text) ||
+      core::Pattern(R"(^[1-9]\d{0,2}(?:,\d{3})*,0\d\d(?:,\d{3})*$)", {}).last_match(text)) {
+    throw InputError({place}, format("'{}' has a comma within a number", text),
+                     "write each number with digits alone, since a comma ends it");
+  }
+  if (core::Pattern(R"(^\s*[\d.]+(?:[\s;]+[\d.]+)+\s*$)", {}).last_match(text)) {
+    throw InputError(
+        {place}, format("'{}' would be one value of '{}'", text, name),
+        format("put commas between the values; for that one text, write {}=['{}']", name, text));
+  }
+  std::vector<Value> values;
+  for (const std::string& item : core::split(text, ',')) values.push_back(core::parse_value(item));
+  if (!values.empty()) return values;
+  throw InputError({place}, format("'{}' has no values", name),
+                   format("write them like {}=1,2,4", name));
+}
+
+std::vector<core::Settings> read_sizes(const std::vector<std::string>& words) {
+  const auto is_number = [](const std::string& item) {
+    return core::to_number(core::parse_value(item)).has_value();
+  };
+  std::vector<core::Settings> sizes(1);
+  for (const core::Setting& setting : read_settings(words, "--set")) {
+    const std::string text = core::to_text(setting.value);
+    const bool is_list = text.find(',') != std::string::npos &&
+                         std::ranges::all_of(core::split(text, ','), is_number);
+    std::vector<Value> values;
+    for (const Value& value :
+         is_list ? read_values(setting.name, text, "--set") : std::vector{setting.value}) {
+      if (std::ranges::count(values, value) == 0) values.push_back(value);
+      if (sizes.size() * values.size() <= core::most_sizes) continue;
+      throw InputError({"--set"}, "these lists pass the limit of 1,000 sizes in one run",
+                       "tune fewer at a time, into the same store");
+    }
+    for (const core::Settings& size : std::exchange(sizes, {})) {
+      for (const Value& value : values)
+        sizes.emplace_back(size).push_back({setting.name, value, setting.where});
+    }
+  }
+  return sizes;
 }
 
 std::int64_t read_integer(const Arguments& arguments, const std::string& name, std::int64_t least,

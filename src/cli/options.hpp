@@ -9,7 +9,7 @@ namespace trimtab::cli {
 
 // PROBLEM, --set and --device.
 [[nodiscard]] std::vector<Option> problem_options();
-// Those, with --samples, --timeout and --compile-timeout.
+// Those, with a one-liner's and the ones that say how to measure.
 [[nodiscard]] std::vector<Option> measuring_options();
 
 [[nodiscard]] core::ExecutorOptions read_problem_options(const Arguments& arguments);
@@ -19,6 +19,13 @@ namespace trimtab::cli {
 // Words of the form name=value. `place` is named in errors.
 [[nodiscard]] core::Settings read_settings(const std::vector<std::string>& words,
                                            const std::string& place);
+[[nodiscard]] std::pair<std::string, std::string> split_setting(const std::string& word,
+                                                                const std::string& place);
+// "1,2,4".
+[[nodiscard]] std::vector<Value> read_values(const std::string& name, const std::string& text,
+                                             const std::string& place);
+// The words of --set, in which numbers may be listed: every combination of them.
+[[nodiscard]] std::vector<core::Settings> read_sizes(const std::vector<std::string>& words);
 [[nodiscard]] std::int64_t read_integer(const Arguments& arguments, const std::string& name,
                                         std::int64_t least, std::int64_t most);
 

@@ -1,6 +1,7 @@
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "formats/problem_file.hpp"
+
+#include "cli/one_liner.hpp"
 #include "formats/summary_json.hpp"
 #include "formats/summary_text.hpp"
 #include "study/run_one.hpp"
@@ -9,9 +10,13 @@ namespace trimtab::cli {
 namespace {
 
 ExitStatus run(const Arguments& arguments) {
-  core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
+  core::Problem problem = problem_from(arguments);
+  std::vector<std::string> settings = arguments.all("SETTINGS");
+  // With a command, the first word is a setting like the others.
+  if (arguments.program && arguments.has("PROBLEM"))
+    settings.insert(settings.begin(), arguments.get("PROBLEM"));
   const core::Tuning tuning =
-      core::run_one(std::move(problem), read_settings(arguments.all("SETTINGS"), "trimtab run"),
+      core::run_one(std::move(problem), read_settings(settings, "trimtab run"),
                     read_measuring_options(arguments), read_samples(arguments), stop_on_signals());
   const core::Trial& trial = tuning.trials.front();
   if (arguments.has("--json")) {
@@ -29,7 +34,7 @@ Command run_command() {
   std::vector<Option> options = measuring_options();
   options.push_back({"SETTINGS", "NAME=VALUE", "Parameters; the others are as in the default",
                      Option::Kind::repeated});
-  return {"run", "Build, check and time one configuration", options, run};
+  return {"run", "Build, check and time one configuration", options, run, true};
 }
 
 }  // namespace trimtab::cli

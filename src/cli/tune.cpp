@@ -7,7 +7,8 @@
 #include "cli/progress_display.hpp"
 #include "cli/search_options.hpp"
 #include "cli/terminal.hpp"
-#include "formats/problem_file.hpp"
+
+#include "cli/one_liner.hpp"
 #include "formats/summary_text.hpp"
 #include "results/verdict.hpp"
 
@@ -16,11 +17,13 @@ namespace {
 
 core::TuneOptions read_options(const Arguments& arguments, const core::Problem& problem) {
   core::TuneOptions options{.executor = read_measuring_options(arguments),
+                            .sizes = read_sizes(arguments.all("--set")),
                             .store = arguments.get("--store"),
                             .budget = core::parse_budget(arguments.get("--budget")),
                             .objectives = core::join(arguments.all("--objective"), ","),
                             .samples = read_samples(arguments),
                             .retry = arguments.has("--retry")};
+  options.executor.overrides.clear();  // the sizes hold them
   if (options.store.empty()) options.store = problem.name + ".trimtab";
   if (arguments.has("--strategy"))
     options.strategy = &core::strategy_named(arguments.get("--strategy"));
@@ -33,11 +36,17 @@ core::TuneOptions read_options(const Arguments& arguments, const core::Problem& 
 
 ExitStatus run(const Arguments& arguments) {
   const auto started = core::Clock::now();
-  core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
+  if (arguments.program && arguments.has("PROBLEM")) {
+    throw core::InputError(
+        {"trimtab tune"},
+        core::format("there is both '{}' and a command after '--'", arguments.get("PROBLEM")),
+        "give a problem file or a command; each parameter needs its own -p");
+  }
+  const core::Problem problem = problem_from(arguments);
   const core::TuneOptions options = read_options(arguments, problem);
   const core::Tuned tuned = [&] {
     ProgressDisplay display;
-    return core::tune(std::move(problem), options, stop_on_signals(), display);
+    return core::tune(problem, options, stop_on_signals(), display);
   }();
 
   print_error(core::format("{} {} and reused {} in {}; {}",
@@ -52,7 +61,7 @@ ExitStatus run(const Arguments& arguments) {
   }
   if (tuned.interrupted) return ExitStatus::interrupted;
   const auto has_winner = [](const core::Tuning& tuning) { return judge(tuning).best != nullptr; };
-  return std::ranges::any_of(tuned.results.tunings, has_winner) ? ExitStatus::done
+  return std::ranges::all_of(tuned.results.tunings, has_winner) ? ExitStatus::done
                                                                 : ExitStatus::nothing_valid;
 }
 
@@ -75,7 +84,7 @@ Command tune_command() {
        {"--seed", "N", "For the search; default: 0"},
        {"--jobs", "N", "Compilers at once; default: one for each core"},
        {"--retry", "", "Measure again the configurations that failed", Option::Kind::flag}});
-  return {"tune", "Find the best configuration, or resume doing so", options, run};
+  return {"tune", "Find the best configuration, or resume doing so", options, run, true};
 }
 
 }  // namespace trimtab::cli

@@ -61,6 +61,11 @@ void BinaryCache::add(const std::string& key, const std::string& binary) {
   if (added_since_trim_ > capacity_ / 10) trim();
 }
 
+Path BinaryCache::place_for(const std::string& key) const {
+  constexpr std::uint64_t least_capacity = std::uint64_t{512} << 20;
+  return folder_.empty() || capacity_ < least_capacity ? Path() : absolute(folder_ / key);
+}
+
 void BinaryCache::trim() noexcept {
   struct Entry {
     fs::file_time_type used;

@@ -22,6 +22,10 @@ class BinaryCache {
 
   [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
   void add(const std::string& key, const std::string& binary);
+  // Where a compiler may keep a large file of its own, under the same cap; empty if there is no
+  // room.
+  [[nodiscard]] Path place_for(const std::string& key) const;
+  [[nodiscard]] std::uint64_t capacity() const { return capacity_; }
 
  private:
   // Removes the entries that were used longest ago, until the rest fit.

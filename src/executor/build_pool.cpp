@@ -103,8 +103,10 @@ void BuildPool::serve() {
 std::shared_ptr<BuildPool::Build> BuildPool::take_next() {
   auto next = queue_.begin();
   if (jobs_ > 1 && queue_.size() > jobs_ / 2 && queue_.size() <= 4 * jobs_ && !(*next)->urgent_) {
-    next = std::ranges::max_element(
-        queue_, {}, [&](const auto& build) { return times_.score(build->order_.job); });
+    next = std::ranges::max_element(queue_, {}, [&](const auto& build) {
+      const auto* job = std::get_if<BuildJob>(&build->order_.job);
+      return job != nullptr ? times_.score(*job) : 0;
+    });
   }
   std::shared_ptr<Build> taken = std::move(*next);
   queue_.erase(next);
@@ -112,19 +114,27 @@ std::shared_ptr<BuildPool::Build> BuildPool::take_next() {
 }
 
 Built BuildPool::build(const BuildOrder& order, std::optional<WorkerProcess>& worker) {
-  if (auto binary = cache_.find(order.key)) return {.binary = std::move(*binary)};
+  Request request = std::visit([](const auto& job) { return Request(job); }, order.job);
+  auto* job = std::get_if<BuildJob>(&request);
+  if (job != nullptr) {
+    const auto entry = cache_.find(order.key);
+    if (auto cached = entry ? decode_reply(*entry) : std::nullopt)
+      return std::get<Built>(std::move(*cached));
+    job->precompiled = cache_.place_for(job->precompiled);
+  }
   for (;;) {
     const bool is_new = !worker;
     if (is_new) worker.emplace(Role::build, Path());
     const auto start = Clock::now();
-    worker->send(order.job);
+    worker->send(request);
     WorkerProcess::Answer answer = worker->receive(after(limit_), closing_);
-    if (order.sources) order.sources->require_unchanged();
+    if (order.sources) order.sources->files().require_unchanged();
     if (auto* reply = std::get_if<Reply>(&answer)) {
-      Built built = std::get<Built>(std::move(*reply));
-      if (!built.failure) cache_.add(order.key, built.binary);
+      const Built& built = std::get<Built>(*reply);
+      if (job == nullptr) return built;
+      if (!built.failure) cache_.add(order.key, encode(*reply));
       const std::scoped_lock lock(mutex_);
-      times_.add(order.job, Clock::now() - start);
+      times_.add(*job, Clock::now() - start);
       return built;
     }
     const std::string output = worker->take_output();

@@ -17,8 +17,8 @@
 namespace trimtab::core {
 
 struct BuildOrder {
-  BuildJob job;
-  std::string key;  // covers everything that could change the binary
+  std::variant<BuildJob, ProgramBuild> job;  // a program's build is not cached
+  std::string key;                           // covers everything that could change the binary
   std::shared_ptr<const Sources> sources;
 };
 
@@ -41,6 +41,7 @@ class BuildPool {
   ~BuildPool();
 
   [[nodiscard]] std::size_t jobs() const { return jobs_; }
+  [[nodiscard]] const BinaryCache& cache() const { return cache_; }
   // An urgent order goes to the head of the queue.
   Ticket order(BuildOrder order, bool urgent = false);
 

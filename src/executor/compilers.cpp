@@ -1,16 +1,14 @@
 #include "executor/compilers.hpp"
 
 #include "base/text.hpp"
+#include "executor/backends.hpp"
 
 namespace trimtab::core {
 
 std::vector<std::string> compiler_words(Language language, const std::string& named,
                                         const Path& folder) {
-  if (language == Language::cuda) return {"nvrtc"};
-  const bool is_c = language == Language::c;
   std::string line(trim(named));
-  if (line.empty()) line = trim(environment_variable(is_c ? "CC" : "CXX").value_or(""));
-  if (line.empty()) line = is_c ? "cc" : "c++";
+  if (line.empty()) line = backend_for(language).default_compiler(language);
   // "ccache g++" is two words, and "/opt/my tools/g++" is one.
   const bool is_one = line.find(' ') == std::string::npos || find_program(line, folder);
   return is_one ? std::vector{line} : split(line, ' ');

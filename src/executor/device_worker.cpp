@@ -14,7 +14,10 @@ std::size_t choose(const std::vector<DeviceInfo>& devices, const std::string& ch
     const bool named =
         !is_number && (devices[i].id.starts_with(wanted + ":") ||
                        lower_case(devices[i].name).find(wanted) != std::string::npos);
-    if (wanted.empty() || wanted == devices[i].id || wanted == std::to_string(i) || named) return i;
+    const bool is_of_kind = wanted == (devices[i].uses_host_cores ? "cpu" : "gpu");
+    if (wanted.empty() || is_of_kind || wanted == devices[i].id || wanted == std::to_string(i) ||
+        named)
+      return i;
     listed.push_back(format("{} ({})", devices[i].id, devices[i].name));
   }
   if (devices.empty()) throw InputError({}, "there is no device that can run this kernel");
@@ -60,7 +63,7 @@ Seconds patient(Seconds limit) { return std::max(5 * limit, Seconds(10)); }
 
 DeviceWorker::DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop)
     : language_(language), folder_(std::move(folder)), choice_(std::move(choice)), stop_(stop) {
-  if (backend_for(language_).runs_on_host) return;
+  if (backend_for(language_).reach == Reach::process) return;
   worker_.emplace(Role::device, folder_);
   worker_->send(ListDevices{language_});
 }
@@ -78,6 +81,7 @@ const DeviceInfo& DeviceWorker::info() {
 void DeviceWorker::start(const Environment& environment) {
   worker_.emplace(Role::device, folder_, environment);
   worker_->send(OpenDevice{language_, index_});
+  variants_.clear();
 }
 
 Reading DeviceWorker::run(const RunRequest& request, Seconds limit, Milliseconds usual) {
@@ -91,9 +95,12 @@ std::optional<Reading> DeviceWorker::attempt(const RunRequest& request, Seconds 
                                              Milliseconds usual, bool is_last) {
   if (!worker_) start(request.launch.environment);
   worker_->send(request);
+  const bool is_first = variants_.insert(request.launch.variant).second;
+  const Seconds first_launch =
+      is_first ? backend_for(request.launch.language).pace.first_launch : Seconds(0);
   for (Stage stage = Stage::preparing;;) {
     const Seconds rest_of_batch = (request.count - 1) * (2 * usual + Milliseconds(100));
-    const Seconds allowed = allowance(stage, limit, rest_of_batch);
+    const Seconds allowed = allowance(stage, limit, rest_of_batch) + first_launch;
     WorkerProcess::Answer answer = worker_->receive(after(allowed), stop_);
     Reading reading{.spoils_worker = true};
     if (auto* reply = std::get_if<Reply>(&answer)) {
@@ -123,8 +130,11 @@ std::optional<Reading> DeviceWorker::attempt(const RunRequest& request, Seconds 
   }
 }
 
-void DeviceWorker::finish_variant() {
-  if (backend_for(language_).runs_on_host) worker_.reset();
+void DeviceWorker::finish_variant(const Launch& launch, bool failed) {
+  constexpr std::size_t most_variants = 64;  // libraries are never unloaded, and may leak
+  const Reach reach = backend_for(launch.language).reach;
+  if (reach == Reach::device) return;
+  if (reach == Reach::process || failed || variants_.size() >= most_variants) worker_.reset();
 }
 
 }  // namespace trimtab::core

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "executor/worker_process.hpp"
 #include "measure/backend.hpp"
@@ -13,8 +14,8 @@ namespace trimtab::core {
 // One device, behind a worker that is replaced whenever a variant crashes, hangs or spoils it.
 class DeviceWorker {
  public:
-  // Starts looking for the device, which for a GPU takes a while. `choice` is an id, a number or
-  // part of a name; empty takes the first.
+  // Starts looking for the device, which for a GPU takes a while. `choice` is an id, a number,
+  // "cpu", "gpu" or part of a name; empty takes the first.
   DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop);
 
   // Waits for that search. Throws if there is no such device.
@@ -23,7 +24,7 @@ class DeviceWorker {
   // `limit` is how long the user's code may run.
   [[nodiscard]] Reading run(const RunRequest& request, Seconds limit, Milliseconds usual = {});
   // Called after a variant's last run, so that nothing of it is left on the host.
-  void finish_variant();
+  void finish_variant(const Launch& launch, bool failed);
 
  private:
   void start(const Environment& environment);
@@ -37,6 +38,7 @@ class DeviceWorker {
   std::optional<WorkerProcess> worker_;
   std::optional<DeviceInfo> info_;
   std::size_t index_ = 0;
+  std::set<std::string> variants_;  // that this worker has run
 };
 
 }  // namespace trimtab::core

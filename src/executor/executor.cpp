@@ -1,5 +1,7 @@
 #include "executor/executor.hpp"
 
+#include "base/text.hpp"
+#include "executor/command_executor.hpp"
 #include "executor/function_executor.hpp"
 #include "executor/kernel_executor.hpp"
 
@@ -9,20 +11,35 @@ Seconds ExecutorOptions::compile_limit() const {
   return compile_timeout.value_or(patient(timeout));
 }
 
-std::unique_ptr<Executor> open_executor(Problem problem, const ExecutorOptions& options,
+std::string warning_about(const Parameter& parameter, std::string_view what) {
+  const auto& [file, line] = parameter.where;
+  return format("{}{}: warning: '{}' {}", file, line > 0 ? format(":{}", line) : "", parameter.name,
+                what);
+}
+
+std::shared_ptr<Workshop> open_workshop(const Problem& problem, const ExecutorOptions& options,
                                         const StopFlag& stop) {
+  return std::make_shared<Workshop>(problem.folder, options, stop);
+}
+
+std::unique_ptr<Executor> open_executor(Problem problem, const ExecutorOptions& options,
+                                        std::shared_ptr<Workshop> workshop) {
   check_problem(problem, options.overrides);
   if (std::holds_alternative<KernelTarget>(problem.target)) {
-    return std::make_unique<KernelExecutor>(std::move(problem), options, stop);
+    return std::make_unique<KernelExecutor>(std::move(problem), options, std::move(workshop));
+  }
+  if (std::holds_alternative<CommandTarget>(problem.target)) {
+    return open_command_executor(std::move(problem), options, std::move(workshop));
   }
   if (std::holds_alternative<FunctionTarget>(problem.target)) {
-    return open_function_executor(std::move(problem), options, stop);
+    return open_function_executor(std::move(problem), options, workshop->stop);
   }
   if (const auto* none = std::get_if<NoTarget>(&problem.target); none && none->refusal) {
     throw InputError(*none->refusal);
   }
-  throw InputError({problem.file}, "the problem has nothing to run",
-                   problem.file.empty() ? "give it a function" : "add a [kernel] table");
+  throw InputError(
+      {problem.file}, "the problem has nothing to run",
+      problem.file.empty() ? "give it a function" : "add a [kernel] or a [command] table");
 }
 
 }  // namespace trimtab::core

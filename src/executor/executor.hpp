@@ -51,9 +51,17 @@ class Executor {
                                       const Settings& resized) = 0;
 };
 
+// "file:3: warning: 'tile' " and then `what`.
+[[nodiscard]] std::string warning_about(const Parameter& parameter, std::string_view what);
+
+class Workshop;
+[[nodiscard]] std::shared_ptr<Workshop> open_workshop(const Problem& problem,
+                                                      const ExecutorOptions& options,
+                                                      const StopFlag& stop);
+
 // Finds the device and the compilers, and throws for bad input, all before the first compile.
 [[nodiscard]] std::unique_ptr<Executor> open_executor(Problem problem,
                                                       const ExecutorOptions& options,
-                                                      const StopFlag& stop);
+                                                      std::shared_ptr<Workshop> workshop);
 
 }  // namespace trimtab::core

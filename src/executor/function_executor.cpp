@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/cpp/host_device.hpp"
 #include "base/text.hpp"
+#include "measure/host.hpp"
 #include "os/mapping.hpp"
 
 namespace trimtab::core {

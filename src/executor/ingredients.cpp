@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
+#include "executor/precisions.hpp"
 #include "os/mapping.hpp"
 
 namespace trimtab::core {
@@ -14,8 +15,6 @@ namespace {
 
 const std::map<Access, std::string> access_words = {
     {Access::read, "read"}, {Access::write, "write"}, {Access::read_write, "read_write"}};
-const std::map<Language, std::string> language_words = {
-    {Language::c, "c"}, {Language::cpp, "cpp"}, {Language::cuda, "cuda"}};
 
 // An ingredient with no parts is left out, so that a key added later leaves old stores valid.
 void add(Ingredients& ingredients, const std::string& name, const std::vector<std::string>& parts) {
@@ -35,6 +34,7 @@ std::string text_of(const std::optional<Expression>& expression) {
 
 std::string fill_text(const Fill& fill) {
   return std::visit(Overloaded{[](const ZeroFill&) { return std::string("zeros"); },
+                               [](const SetUpFill&) { return std::string("setup"); },
                                [](const RandomFill& random) {
                                  return format("random {}, {}, {}", text_of(random.low),
                                                text_of(random.high), random.seed);
@@ -44,54 +44,95 @@ std::string fill_text(const Fill& fill) {
                     fill);
 }
 
-std::vector<std::string> argument_parts(const Argument& argument) {
-  const std::string type(c_name(argument.type));
-  const auto* buffer = std::get_if<Buffer>(&argument.content);
-  if (buffer == nullptr) return {type, std::get<Expression>(argument.content).text()};
-  return {type, buffer->size.text(), fill_text(buffer->fill),
-          format("{} {}", access_words.at(buffer->access), buffer->check)};
+std::vector<std::string> tolerance_parts(const Tolerance& tolerance) {
+  std::vector<std::string> parts;
+  if (tolerance.for_all) parts.push_back(tolerance.for_all->text());
+  for (const auto& [type, value] : tolerance.by_type)
+    parts.push_back(format("{}={}", c_name(type), value.text()));
+  return parts;
 }
 
-// The variables that OpenMP runtimes read, which a variant inherits from the tuner.
-std::vector<std::string> inherited_environment() {
+std::vector<std::string> texts_of(const auto& items) {
+  return describe_each(items, [](const auto& item) { return item.text(); });
+}
+
+std::vector<std::string> environment_parts(const std::vector<EnvironmentVariable>& environment) {
+  return describe_each(environment, [](const auto& variable) {
+    return variable.name + "=" + variable.value.text();
+  });
+}
+
+std::vector<std::string> argument_parts(const Argument& argument) {
+  const Template* varying = argument.type.varying();
+  std::vector<std::string> parts = {varying != nullptr ? varying->text()
+                                                       : to_text(argument.type.in({}))};
+  const auto add_part = [&](std::string_view label, const std::vector<std::string>& words) {
+    if (!words.empty()) parts.push_back(format("{} {}", label, join(words, ", ")));
+  };
+  if (const auto* buffer = std::get_if<Buffer>(&argument.content)) {
+    parts.insert(parts.end(), {buffer->size.text(), fill_text(buffer->fill),
+                               format("{} {}", access_words.at(buffer->access), buffer->check)});
+    add_part("rtol", tolerance_parts(buffer->tolerances.relative));
+    add_part("atol", tolerance_parts(buffer->tolerances.absolute));
+    const auto [address, interpolate, normalized] = buffer->texture.sampling;
+    add_part(format("texture {} {} {}", static_cast<int>(address), interpolate, normalized),
+             texts_of(buffer->texture.shape));
+  } else {
+    parts.push_back(std::get<Expression>(argument.content).text());
+  }
+  if (argument.memory != Memory::global)
+    parts.push_back(format("memory {}", static_cast<int>(argument.memory)));
+  return parts;
+}
+
+// The variables with these starts that a variant inherits from the tuner.
+std::vector<std::string> inherited_environment(std::initializer_list<std::string_view> starts) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (text.starts_with("OMP_") || text.starts_with("GOMP_") || text.starts_with("KMP_")) {
+    if (std::ranges::any_of(starts,
+                            [&](std::string_view start) { return text.starts_with(start); }))
       entries.emplace_back(text);
-    }
   }
   std::ranges::sort(entries);
   return entries;
+}
+
+void add_host_ingredients(Ingredients& ingredients, const DeviceInfo& host) {
+  ingredients["the processor's features"] = host.architecture;
+  ingredients["the number of cores"] = std::to_string(host.limits.cores);
+  add(ingredients, "the OpenMP environment variables",
+      inherited_environment({"OMP_", "GOMP_", "KMP_"}));
+}
+
+void add_call_ingredients(Ingredients& ingredients, const Kernel& kernel, const Call& call,
+                          const std::string& owner) {
+  add(ingredients, owner + "source, name or language",
+      {kernel.source.path, call.name.text(), std::string(word_for(kernel.language))});
+  add(ingredients, owner + "order of arguments",
+      describe_each(call.passed, [](const Passed& passed) {
+        return format("{} {}", passed.argument, passed.initial);
+      }));
+  add(ingredients, owner + "block", texts_of(call.block));
+  add(ingredients, owner + "grid", texts_of(call.grid));
+  if (call.shared_memory) add(ingredients, owner + "shared memory", {call.shared_memory->text()});
 }
 
 }  // namespace
 
 void add_kernel_ingredients(Ingredients& ingredients, const Kernel& kernel,
                             const std::string& owner) {
-  const auto sides = [](const auto& extent) {
-    return describe_each(extent, std::mem_fn(&Expression::text));
-  };
-  add(ingredients, owner + "source, name or language",
-      {kernel.source.path, kernel.name, language_words.at(kernel.language)});
-  add(ingredients, owner + "order of arguments",
-      describe_each(kernel.passed, [](const Passed& passed) {
-        return format("{} {}", passed.argument, passed.initial);
-      }));
+  for (std::size_t i = 0; i < kernel.calls.size(); ++i) {
+    add_call_ingredients(ingredients, kernel, kernel.calls[i],
+                         i == 0 ? owner : format("{}call {}'s ", owner, i + 1));
+  }
   if (kernel.compiler) add(ingredients, owner + "choice of compiler", {kernel.compiler->text()});
-  add(ingredients, owner + "compiler flags",
-      describe_each(kernel.flags, std::mem_fn(&Template::text)));
+  add(ingredients, owner + "compiler flags", texts_of(kernel.flags));
   add(ingredients, owner + "defines", describe_each(kernel.defines, [](const Define& define) {
         return define.name + "=" + define.value.text();
       }));
-  add(ingredients, owner + "environment",
-      describe_each(kernel.environment, [](const auto& variable) {
-        return variable.name + "=" + variable.value.text();
-      }));
-  add(ingredients, owner + "block", sides(kernel.block));
-  add(ingredients, owner + "grid", sides(kernel.grid));
-  if (kernel.shared_memory)
-    add(ingredients, owner + "shared memory", {kernel.shared_memory->text()});
+  add(ingredients, owner + "environment", environment_parts(kernel.environment));
+  if (!kernel.parameters_are_macros) ingredients[owner + "form of parameters"] = "constexpr";
 }
 
 void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
@@ -123,17 +164,49 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
     std::ranges::sort(configuration, {}, &NamedValue::name);
     ingredients["the default configuration, which is the reference"] = to_text(configuration);
   }
-  if (target.rtol) ingredients["the tolerance rtol"] = to_text(Value(*target.rtol));
-  if (target.atol) ingredients["the tolerance atol"] = to_text(Value(*target.atol));
+  for (const auto& [name, value] : reference_pins(instance))
+    ingredients[format("the reference's value of '{}'", name)] = to_text(value);
+  for (const auto& [name, tolerance] :
+       {std::pair{"rtol", &target.tolerances.relative}, {"atol", &target.tolerances.absolute}}) {
+    if (const auto parts = tolerance_parts(*tolerance); !parts.empty())
+      ingredients[format("the tolerance {}", name)] = join(parts, ", ");
+  }
+  if (target.flush_cache) ingredients["flushing the cache"] = "true";
 
-  if (target.kernel.language == Language::cuda) {
+  if (device.driver.empty()) {
+    add_host_ingredients(ingredients, device);
+  } else {
     ingredients["the driver"] = device.driver;
     ingredients["the number of multiprocessors"] = std::to_string(device.limits.multiprocessors);
-  } else {
-    ingredients["the processor's features"] = device.architecture;
-    ingredients["the number of cores"] = std::to_string(device.limits.cores);
-    add(ingredients, "the OpenMP environment variables", inherited_environment());
   }
+  if (target.kernel.language == Language::kokkos)
+    add(ingredients, "the Kokkos environment variables", inherited_environment({"KOKKOS_"}));
+}
+
+void add_command_ingredients(Ingredients& ingredients, const CommandTarget& target,
+                             const DeviceInfo& host) {
+  const auto names = [](const std::vector<GeneratedFile>& files) {
+    return describe_each(files, [](const GeneratedFile& file) {
+      return file.name.string() + "=" + file.source.path.string();
+    });
+  };
+  add(ingredients, "the build's command", describe_each(target.build, [](const CommandLine& step) {
+        return digest_parts(texts_of(step));
+      }));
+  add(ingredients, "the build's files", names(target.build_files));
+  add(ingredients, "the command", texts_of(target.run));
+  add(ingredients, "the command's files", names(target.run_files));
+  add(ingredients, "the command's environment", environment_parts(target.environment));
+  if (target.folder) add(ingredients, "the command's folder", {target.folder->text()});
+  if (target.input) add(ingredients, "the command's stdin", {target.input->text()});
+  if (target.expect) add(ingredients, "the expected output", {target.expect->text});
+  add(ingredients, "the verifying command", texts_of(target.verify));
+  for (const auto& [name, pattern] : target.read)
+    add(ingredients, format("the pattern for '{}'", name), {pattern.text});
+  add_host_ingredients(ingredients, host);
+  add(ingredients, "the libraries' environment variables",
+      inherited_environment({"CUDA_VISIBLE_DEVICES=", "KOKKOS_",
+                             "LD_LIBRARY_PATH=", "LD_PRELOAD=", "MALLOC_", "MKL_", "OPENBLAS_"}));
 }
 
 }  // namespace trimtab::core

@@ -15,4 +15,8 @@ void add_kernel_ingredients(Ingredients& ingredients, const Kernel& kernel,
 void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
                             const DeviceInfo& device);
 
+// All but its files.
+void add_command_ingredients(Ingredients& ingredients, const CommandTarget& target,
+                             const DeviceInfo& host);
+
 }  // namespace trimtab::core

@@ -2,35 +2,18 @@
 
 #include <algorithm>
 
-#include "backends/cpp/host_device.hpp"
 #include "base/text.hpp"
 #include "executor/backends.hpp"
 #include "executor/ingredients.hpp"
-#include "os/machine.hpp"
-#include "problem/contents.hpp"
+#include "measure/host.hpp"
 
 namespace trimtab::core {
 namespace {
 
-// How many variants are ordered for each compiler. On the host, a batch is built and then measured,
-// and compilers idle at the end of each. On a GPU, the queue must last while the device starts.
-constexpr std::size_t batch_per_job = 4;
-constexpr std::size_t queue_per_job = 16;
-
-const Kernel& kernel_of(const Problem& problem) {
-  return std::get<KernelTarget>(problem.target).kernel;
-}
-
-const Kernel* reference_function(const Reference& reference) {
-  if (const auto* kernel = std::get_if<ReferenceKernel>(&reference)) return &kernel->kernel;
-  if (const auto* verifier = std::get_if<Verifier>(&reference)) return &verifier->function;
-  return nullptr;
-}
-
-DeviceInfo find_device(DeviceWorker& worker, const Problem& problem, const Kernel& kernel,
+DeviceInfo find_device(Workshop& workshop, const Problem& problem, const Kernel& kernel,
                        const Settings& overrides) {
   try {
-    return worker.info();
+    return workshop.worker_for(kernel.language).info();
   } catch (const InputError& error) {
     // Faults in the file come first, since those can be mended on a machine with no GPU.
     (void)Instance(problem, describe_host().limits, overrides);
@@ -53,113 +36,101 @@ std::string size_text(const Instance& instance, const Settings& resized) {
 }  // namespace
 
 KernelExecutor::KernelExecutor(Problem problem, const ExecutorOptions& options,
-                               const StopFlag& stop)
-    : backend_(backend_for(kernel_of(problem).language)),
+                               std::shared_ptr<Workshop> workshop)
+    : workshop_(std::move(workshop)),
       timeout_(options.timeout),
-      pool_(options.jobs > 0 ? options.jobs : core_count(), options.compile_limit(), stop),
-      worker_(kernel_of(problem).language, problem.folder, options.device, stop),
-      info_(find_device(worker_, problem, kernel_of(problem), options.overrides)),
+      info_(find_device(*workshop_, problem, std::get<KernelTarget>(problem.target).kernel,
+                        options.overrides)),
       instance_(std::move(problem), info_.limits, options.overrides),
       target_(std::get<KernelTarget>(instance_.problem().target)),
-      workloads_(instance_, std::bind_front(&KernelExecutor::capture, this)) {
-  const Path& folder = instance_.problem().folder;
-  Compilers compilers(folder, stop);
-  recipe_.emplace(instance_, target_.kernel, false, info_.architecture, compilers);
-  if (const Kernel* function = reference_function(target_.reference)) {
-    DeviceInfo info = info_;
-    if (&backend_for(function->language) != &backend_) {
-      other_worker_.emplace(function->language, folder, "", stop);
-      info = find_device(*other_worker_, instance_.problem(), *function, options.overrides);
-    }
-    reference_.emplace(instance_, *function, std::holds_alternative<Verifier>(target_.reference),
-                       info.architecture, compilers);
-  }
+      measures_(measure_names(instance_.problem())),
+      workloads_(instance_, std::bind_front(&KernelExecutor::capture, this)),
+      queue_(workshop_->pool, info_.uses_host_cores) {
+  add_recipe(Purpose::kernel, target_.kernel, options.overrides);
+  if (const auto* reference = std::get_if<ReferenceKernel>(&target_.reference))
+    add_recipe(Purpose::reference, reference->kernel, options.overrides);
+  if (const auto* verifier = std::get_if<Verifier>(&target_.reference))
+    add_recipe(Purpose::verifier, verifier->function, options.overrides);
+  if (target_.setup) add_recipe(Purpose::setup, *target_.setup, options.overrides);
   check_inputs();
+}
+
+void KernelExecutor::add_recipe(Purpose purpose, const Kernel& kernel, const Settings& overrides) {
+  const DeviceInfo info = find_device(*workshop_, instance_.problem(), kernel, overrides);
+  recipes_.try_emplace(purpose, instance_, kernel, purpose, info.architecture,
+                       workshop_->compilers);
+}
+
+Scope KernelExecutor::default_scope(Purpose purpose, const Settings& resized) const {
+  const Point& point = instance_.default_point();
+  return purpose == Purpose::reference ? workloads_.reference_scope(point, resized)
+                                       : instance_.scope(point, resized);
+}
+
+std::vector<Settings> KernelExecutor::all_sizes() const {
+  std::vector<Settings> sizes = instance_.problem().check_sizes;
+  sizes.emplace_back();
+  return sizes;
 }
 
 // Whatever fails for the default configuration, other than the variant itself, is bad input.
 void KernelExecutor::check_inputs() {
-  std::vector<Settings> sizes = instance_.problem().check_sizes;
-  const auto* expected = std::get_if<ExpectedFiles>(&target_.reference);
-  if (expected != nullptr && !sizes.empty()) {
-    throw InputError(sizes.front().front().where, "a file holds the answer for only one size",
-                     "use a reference kernel or a verifier, or remove check_sizes");
-  }
-  sizes.emplace_back();
-  for (const Settings& resized : sizes) {
-    const Scope scope = instance_.scope(instance_.default_point(), resized);
-    if (resized.empty()) (void)recipe_->launch(scope, recipe_->order(scope));
-    if (reference_) (void)reference_->launch(scope, reference_->order(scope));
-    workloads_.make_room(workloads_.outline(scope));
-    (void)workloads_.inputs(scope);
-  }
-  if (expected != nullptr) {
-    Workload workload = workloads_.inputs(instance_.scope(instance_.default_point()));
-    workloads_.add_expected(workload, instance_.default_point(), {});
+  for (const Settings& resized : all_sizes()) {
+    for (const auto& [purpose, recipe] : recipes_) {
+      if (purpose == Purpose::kernel && !resized.empty()) continue;
+      const Scope scope = default_scope(purpose, resized);
+      (void)recipe.launch(scope, recipe.order(scope));
+    }
+    Workload workload = workloads_.filled(default_scope(Purpose::kernel, resized), resized);
+    if (std::holds_alternative<ExpectedFiles>(target_.reference))
+      workloads_.add_expected(workload, instance_.default_point(), resized);
   }
 }
 
 Ingredients KernelExecutor::ingredients() const {
   Ingredients ingredients;
   add_target_ingredients(ingredients, instance_, info_);
-  recipe_->add_ingredients(ingredients, "the kernel's ");
-  if (reference_) {
-    const bool verifies = std::holds_alternative<Verifier>(target_.reference);
-    reference_->add_ingredients(ingredients, verifies ? "the verifier's " : "the reference's ");
-    if (!verifies) reference_->add_default_ingredient(ingredients);
-  }
+  for (const auto& [purpose, recipe] : recipes_) recipe.add_ingredients(ingredients);
   return ingredients;
 }
 
 NamedValues KernelExecutor::tools() const {
   NamedValues tools;
-  recipe_->add_tools(tools);
+  recipe().add_tools(tools);
   if (!info_.driver.empty()) tools.push_back({"driver", info_.driver});
   return tools;
 }
 
 std::vector<std::string> KernelExecutor::warnings() const {
-  return recipe_->idle_parameter_warnings();
-}
-
-std::size_t KernelExecutor::vacancies(bool just_in_time) const {
-  const std::size_t jobs = pool_.jobs();
-  if (backend_.runs_on_host)
-    return submitted_.empty() ? (just_in_time ? 1 : batch_per_job) * jobs : 0;
-  // One more than there are compilers, for the one that is on the device.
-  return (just_in_time ? jobs + 1 : queue_per_job * jobs) - submitted_.size();
+  return recipe().idle_parameter_warnings(names_used_by_setup(target_));
 }
 
 void KernelExecutor::submit(Point point) {
   order_essentials();
-  tickets_.push_back(plan(*recipe_, instance_.scope(point), false).ticket);
-  submitted_.push_back(std::move(point));
+  BuildPool::Ticket ticket = plan(recipe(), instance_.scope(point), false).ticket;
+  queue_.add(std::move(point), std::move(ticket));
 }
 
 // What every measurement needs is built first, and side by side.
 void KernelExecutor::order_essentials() {
   if (std::exchange(ordered_essentials_, true)) return;
-  const Scope scope = instance_.scope(instance_.default_point());
-  if (!backend_.runs_on_host) pool_.order(recipe_->support_order());
-  pool_.order((reference_ ? reference_ : recipe_)->order(scope));
+  if (recipe().support_order()) workshop_->pool.order(*recipe().support_order());
+  for (const auto& [purpose, recipe] : recipes_) {
+    const bool serves_as_reference = std::holds_alternative<DefaultOutput>(target_.reference);
+    if (purpose != Purpose::kernel || serves_as_reference)
+      workshop_->pool.order(recipe.order(default_scope(purpose, {})));
+  }
 }
 
-std::optional<Point> KernelExecutor::take_ready(Clock::time_point deadline) {
-  if (submitted_.empty()) return std::nullopt;
-  if (backend_.runs_on_host && !pool_.wait_until_idle(deadline)) return std::nullopt;
-  const auto position = pool_.wait_for_any(tickets_, deadline);
-  if (!position) return std::nullopt;
-  const auto offset = static_cast<std::ptrdiff_t>(*position);
-  Point point = std::move(submitted_[*position]);
-  submitted_.erase(submitted_.begin() + offset);
-  tickets_.erase(tickets_.begin() + offset);
-  return point;
-}
-
-void KernelExecutor::cancel() {
-  submitted_.clear();
-  tickets_.clear();
-  pool_.cancel();
+// A reference that fails is better found now than after the search, and before any trial.
+void KernelExecutor::check_companions() {
+  if (std::exchange(checked_companions_, true)) return;
+  for (const Settings& resized : all_sizes()) {
+    const Scope scope = default_scope(Purpose::kernel, resized);
+    Workload workload = workloads_.inputs(scope, resized);
+    workloads_.add_expected(workload, instance_.default_point(), resized);
+    (void)verifier_for(scope);
+  }
 }
 
 KernelExecutor::Planned KernelExecutor::plan(const Recipe& recipe, const Scope& scope,
@@ -169,114 +140,122 @@ KernelExecutor::Planned KernelExecutor::plan(const Recipe& recipe, const Scope& 
   try {
     order = recipe.order(scope);
     planned.launch = recipe.launch(scope, order);
-    planned.failure = backend_for(recipe.kernel().language)
-                          .refuse(planned.launch, worker_for(recipe).info().limits);
+    planned.failure =
+        refuse_launch(planned.launch, workshop_->worker_for(planned.launch.language).info().limits);
   } catch (const InputError& error) {
     planned.failure = as_failure(error);
   }
-  if (!planned.failure) planned.ticket = pool_.order(std::move(order), urgent);
+  if (!planned.failure) planned.ticket = workshop_->pool.order(std::move(order), urgent);
   return planned;
 }
 
-std::optional<Failure> KernelExecutor::await_binary(Planned& planned) {
-  if (planned.failure) return planned.failure;
-  const Built& built = pool_.wait(planned.ticket);
+KernelExecutor::Planned KernelExecutor::build(const Recipe& recipe, const Scope& scope) {
+  Planned planned = plan(recipe, scope, true);
+  if (planned.failure) return planned;
+  const Built& built = workshop_->pool.wait(planned.ticket);
   planned.launch.binary = built.binary;
-  return built.failure;
+  planned.usage = built.usage;
+  planned.failure = built.failure;
+  if (planned.failure) recipe.diagnose(*planned.failure, scope);
+  return planned;
 }
 
 std::string KernelExecutor::support_for(const Recipe& recipe) {
-  if (backend_for(recipe.kernel().language).runs_on_host) return {};
-  const BuildPool::Ticket ticket = pool_.order(recipe.support_order(), true);
-  const Built& built = pool_.wait(ticket);
+  if (!recipe.support_order()) return {};
+  const BuildPool::Ticket ticket = workshop_->pool.order(*recipe.support_order(), true);
+  const Built& built = workshop_->pool.wait(ticket);
   if (!built.failure) return built.binary;
   throw InputError({}, "cannot compile for this device:\n" + built.failure->message,
                    "use a version of the compiler that knows the device");
 }
 
-DeviceWorker& KernelExecutor::worker_for(const Recipe& recipe) {
-  return &backend_for(recipe.kernel().language) == &backend_ ? worker_ : *other_worker_;
-}
-
-void KernelExecutor::capture(const Point& point, const Settings& resized,
+void KernelExecutor::capture(Purpose purpose, const Scope& scope, const Settings& resized,
                              const Workload& workload) {
-  const Recipe& recipe = reference_ ? *reference_ : *recipe_;
-  Planned planned = plan(recipe, instance_.scope(point, resized), true);
-  std::optional<Failure> failure = await_binary(planned);
+  const bool is_default = !recipes_.contains(purpose);
+  const Recipe& maker = is_default ? recipe() : recipes_.at(purpose);
+  Planned planned = build(maker, scope);
+  std::optional<Failure>& failure = planned.failure;
   if (!failure) {
     RunRequest request{.workload = workload, .launch = std::move(planned.launch), .capture = true};
-    request.workload.support = support_for(recipe);
-    const Seconds limit = reference_ ? patient(timeout_) : timeout_;
-    failure = worker_for(recipe).run(request, limit).failure;
+    request.workload.support = support_for(maker);
+    DeviceWorker& worker = workshop_->worker_for(request.launch.language);
+    const Seconds limit = is_default ? timeout_ : patient(timeout_);
+    failure = worker.run(request, limit).failure;
     // An integer that was never written looks like any other, until the poison is changed.
     if (!failure && std::ranges::any_of(workload.buffers, is_poisoned_integer)) {
       request.capture = false;
-      failure = worker_for(recipe).run(request, limit).failure;
+      failure = worker.run(request, limit).failure;
     }
-    worker_for(recipe).finish_variant();
+    worker.finish_variant(request.launch, failure.has_value());
+    if (failure) maker.diagnose(*failure, scope);
   }
   if (!failure) return;
+  const Location& where = maker.kernel().source.where;
   const std::string evidence = format("{} ({}):\n{}", size_text(instance_, resized),
                                       to_string(failure->outcome), failure->message);
-  if (reference_) {
-    throw InputError(recipe.kernel().source.where, "the reference failed" + evidence,
+  if (!is_default) {
+    throw InputError(where,
+                     format("the {} failed{}",
+                            purpose == Purpose::setup ? "set-up function" : "reference", evidence),
                      failure->limit > Seconds(0) ? "mend it, or raise --timeout" : "mend it");
   }
   throw InputError(
-      recipe.kernel().source.where,
+      where,
       format("there is no reference, and the default configuration ({}) failed{}",
-             to_text(configuration_at(instance_.space().parameters(), point)), evidence),
+             to_text(configuration_at(instance_.space().parameters(), instance_.default_point())),
+             evidence),
       "add a [reference], or name a configuration that works in [defaults]");
 }
 
 std::optional<Launch> KernelExecutor::verifier_for(const Scope& scope) {
-  if (!std::holds_alternative<Verifier>(target_.reference)) return std::nullopt;
-  Planned planned = plan(*reference_, scope, true);
-  if (const auto failure = await_binary(planned)) {
-    throw InputError(reference_->kernel().source.where,
-                     "the verifier cannot be built:\n" + failure->message, "mend it");
+  if (!recipes_.contains(Purpose::verifier)) return std::nullopt;
+  const Recipe& verifier = recipes_.at(Purpose::verifier);
+  Planned planned = build(verifier, scope);
+  if (!planned.failure) return std::move(planned.launch);
+  throw InputError(verifier.kernel().source.where,
+                   "the verifier cannot be built:\n" + planned.failure->message, "mend it");
+}
+
+void KernelExecutor::add_measures(Reading& reading, const Usage& usage) const {
+  for (const std::string& name : std::span(measures_).subspan(1)) {
+    const double value =
+        name == max_error_name
+            ? reading.max_error
+            : static_cast<double>(name == registers_name ? usage.registers : usage.spilled_bytes);
+    for (Sample& sample : reading.samples) sample.push_back(value);
   }
-  return std::move(planned.launch);
 }
 
 Trial KernelExecutor::measure(const Point& point, const SamplingRule& rule,
                               const Settings& resized) {
   order_essentials();
-  if (!std::exchange(checked_references_, true)) {
-    // A reference that fails is better found now than after the search, and before any trial.
-    std::vector<Settings> sizes = instance_.problem().check_sizes;
-    sizes.emplace_back();
-    for (const Settings& size : sizes) {
-      const Scope scope = instance_.scope(instance_.default_point(), size);
-      workloads_.make_room(workloads_.outline(scope));
-      Workload workload = workloads_.inputs(scope);
-      workloads_.add_expected(workload, instance_.default_point(), size);
-      (void)verifier_for(scope);
-    }
-  }
+  check_companions();
 
   const Scope scope = instance_.scope(point, resized);
-  Planned planned = plan(*recipe_, scope, true);
-  if (auto failure = await_binary(planned)) return {.point = point, .failure = std::move(failure)};
+  Planned planned = build(recipe(), scope);
+  if (planned.failure) return {.point = point, .failure = std::move(planned.failure)};
   RunRequest request{.launch = std::move(planned.launch)};
   try {
-    workloads_.make_room(workloads_.outline(scope));
-    request.workload = workloads_.inputs(scope);
+    request.workload = workloads_.inputs(scope, resized);
   } catch (const InputError& error) {
     return {.point = point, .failure = as_failure(error)};
   }
   workloads_.add_expected(request.workload, point, resized);
-  request.workload.support = support_for(*recipe_);
+  request.workload.support = support_for(recipe());
   request.verifier = verifier_for(scope);
 
-  Trial trial =
-      take_samples(point, rule, backend_.pace, [&](std::uint32_t count, Milliseconds usual) {
+  const Language language = target_.kernel.language;
+  DeviceWorker& worker = workshop_->worker_for(language);
+  Trial trial = take_samples(
+      point, rule, backend_for(language).pace, [&](std::uint32_t count, Milliseconds usual) {
         request.count = count;
-        Reading reading = worker_.run(request, timeout_, usual);
+        Reading reading = worker.run(request, timeout_, usual);
         request.verifier.reset();  // it may be slow, so it judges only the first run
+        add_measures(reading, planned.usage);
         return reading;
       });
-  worker_.finish_variant();
+  worker.finish_variant(request.launch, !trial.ok());
+  if (trial.failure) recipe().diagnose(*trial.failure, scope);
   return trial;
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <deque>
-
-#include "executor/device_worker.hpp"
+#include "executor/build_queue.hpp"
 #include "executor/recipe.hpp"
 #include "executor/workloads.hpp"
+#include "executor/workshop.hpp"
 
 namespace trimtab::core {
 
-// Builds variants in a pool of workers and measures them in another.
+// Builds variants in a pool of workers, and measures them in another.
 class KernelExecutor final : public Executor {
  public:
-  KernelExecutor(Problem problem, const ExecutorOptions& options, const StopFlag& stop);
+  KernelExecutor(Problem problem, const ExecutorOptions& options,
+                 std::shared_ptr<Workshop> workshop);
 
   [[nodiscard]] const Instance& instance() const override { return instance_; }
   [[nodiscard]] const DeviceInfo& device() const override { return info_; }
@@ -19,10 +19,14 @@ class KernelExecutor final : public Executor {
   [[nodiscard]] NamedValues tools() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
-  [[nodiscard]] std::size_t vacancies(bool just_in_time) const override;
+  [[nodiscard]] std::size_t vacancies(bool just_in_time) const override {
+    return queue_.vacancies(just_in_time);
+  }
   void submit(Point point) override;
-  [[nodiscard]] std::optional<Point> take_ready(Clock::time_point deadline) override;
-  void cancel() override;
+  [[nodiscard]] std::optional<Point> take_ready(Clock::time_point deadline) override {
+    return queue_.take_ready(deadline);
+  }
+  void cancel() override { queue_.cancel(); }
 
   [[nodiscard]] Trial measure(const Point& point, const SamplingRule& rule,
                               const Settings& resized) override;
@@ -33,33 +37,36 @@ class KernelExecutor final : public Executor {
     Launch launch;
     BuildPool::Ticket ticket;
     std::optional<Failure> failure;
+    Usage usage;
   };
 
+  void add_recipe(Purpose purpose, const Kernel& kernel, const Settings& overrides);
+  [[nodiscard]] const Recipe& recipe() const { return recipes_.at(Purpose::kernel); }
+  [[nodiscard]] Scope default_scope(Purpose purpose, const Settings& resized) const;
+  [[nodiscard]] std::vector<Settings> all_sizes() const;
   void check_inputs();
   void order_essentials();
+  void check_companions();
   [[nodiscard]] Planned plan(const Recipe& recipe, const Scope& scope, bool urgent);
-  [[nodiscard]] std::optional<Failure> await_binary(Planned& planned);
+  [[nodiscard]] Planned build(const Recipe& recipe, const Scope& scope);
   [[nodiscard]] std::string support_for(const Recipe& recipe);
-  [[nodiscard]] DeviceWorker& worker_for(const Recipe& recipe);
-  void capture(const Point& point, const Settings& resized, const Workload& workload);
+  void capture(Purpose purpose, const Scope& scope, const Settings& resized,
+               const Workload& workload);
   [[nodiscard]] std::optional<Launch> verifier_for(const Scope& scope);
+  void add_measures(Reading& reading, const Usage& usage) const;
 
-  const Backend& backend_;
+  std::shared_ptr<Workshop> workshop_;
   Seconds timeout_;
-  BuildPool pool_;
-  DeviceWorker worker_;
   DeviceInfo info_;
   Instance instance_;
   const KernelTarget& target_;
-  std::optional<DeviceWorker> other_worker_;  // for a reference on another kind of device
-  std::optional<Recipe> recipe_;
-  std::optional<Recipe> reference_;  // or the verifier
+  std::vector<std::string> measures_;
+  std::map<Purpose, Recipe> recipes_;
   Workloads workloads_;
+  BuildQueue queue_;
 
   bool ordered_essentials_ = false;
-  bool checked_references_ = false;
-  std::deque<Point> submitted_;
-  std::deque<BuildPool::Ticket> tickets_;  // one for each of those
+  bool checked_companions_ = false;
 };
 
 }  // namespace trimtab::core

@@ -22,24 +22,38 @@ namespace trimtab::core {
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage): cereal finds these by ADL
-TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, block, grid)
-TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits)
+TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, registers, resident,
+               capability, cache, block, grid)
+TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits, uses_host_cores)
+TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
-TRIMTAB_FIELDS(BuildJob, language, folder, source, name, signature, is_verifier, compiler, flags,
-               macros, marked_files, architecture)
+TRIMTAB_FIELDS(EntryPoint, name, signature)
+TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifier, compiler, flags,
+               macros, declarations, marked_files, architecture, sources_digest, precompiled)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
 TRIMTAB_FIELDS(Failure, outcome, message, limit)
-TRIMTAB_FIELDS(Built, binary, failure)
-TRIMTAB_FIELDS(BufferPlan, name, type, count, access, rtol, atol, initial, expected)
+TRIMTAB_FIELDS(Usage, registers, spilled_bytes)
+TRIMTAB_FIELDS(Built, binary, failure, usage)
+TRIMTAB_FIELDS(Sampling, address, interpolate, normalized)
+TRIMTAB_FIELDS(TexturePlan, shape, sampling)
+TRIMTAB_FIELDS(BufferPlan, name, type, count, lanes, access, rtol, atol, initial, expected,
+               expects_doubles, texture)
 TRIMTAB_FIELDS(Workload, key, buffers, support)
-TRIMTAB_FIELDS(Operand, buffer, initial, bytes)
-TRIMTAB_FIELDS(Launch, variant, binary, operands, grid, block, shared_memory, environment)
+TRIMTAB_FIELDS(Operand, buffer, initial, bytes, memory, local_size)
+TRIMTAB_FIELDS(Step, name, operands, grid, block, shared_memory)
+TRIMTAB_FIELDS(Launch, variant, language, binary, steps, symbols, environment, flush_cache)
 TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture)
-TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, spoils_worker)
+TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, run_length, max_error,
+               spoils_worker)
+TRIMTAB_FIELDS(ProgramBuild, steps, folder, build_dir, files)
+TRIMTAB_FIELDS(ProgramRun, words, folder, environment, input, patterns, limit)
+TRIMTAB_FIELDS(ProgramEnd, failure, wall_time, cpu_time, peak_mebibytes, matches, last_output)
 TRIMTAB_FIELDS(ProbeCompiler, job)
 TRIMTAB_FIELDS(ListDevices, language)
 TRIMTAB_FIELDS(OpenDevice, language, index)
 TRIMTAB_FIELDS(Refusal, place, cause, fix)
+template <class Archive>
+void serialize(Archive& /*archive*/, LendFolder& /*empty*/) {}
 // NOLINTEND(bugprone-macro-parentheses,misc-use-internal-linkage)
 
 namespace {

@@ -11,11 +11,11 @@
 #include <string>
 #include <variant>
 
-#include "measure/plan.hpp"
+#include "backends/command/program.hpp"
 
 namespace trimtab::core {
 
-inline constexpr std::string_view protocol_version = "1";
+inline constexpr std::string_view protocol_version = "2";
 
 struct ProbeCompiler {
   BuildJob job;
@@ -27,7 +27,10 @@ struct OpenDevice {
   Language language = Language::cpp;
   std::size_t index = 0;
 };
-using Request = std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest>;
+// For a build worker's scratch folder, which lasts just as long as the worker does.
+struct LendFolder {};
+using Request = std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest,
+                             LendFolder, ProgramBuild, ProgramRun>;
 
 // The run itself cannot go on: an InputError, in transit.
 struct Refusal {
@@ -35,7 +38,8 @@ struct Refusal {
   std::string cause;
   std::string fix;
 };
-using Reply = std::variant<CompilerInfo, Built, std::vector<DeviceInfo>, Stage, Reading, Refusal>;
+using Reply = std::variant<CompilerInfo, Built, std::vector<DeviceInfo>, Stage, Reading, Refusal,
+                           std::string, ProgramEnd>;
 
 [[nodiscard]] std::string encode(const Request& request);
 [[nodiscard]] std::string encode(const Reply& reply);

@@ -6,10 +6,10 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "executor/backends.hpp"
+#include "executor/diagnosis.hpp"
 #include "executor/expansions.hpp"
 #include "executor/ingredients.hpp"
 #include "measure/source_text.hpp"
-#include "problem/contents.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -27,46 +27,37 @@ void append_flag_words(std::string_view flag, std::vector<std::string>& words) {
   }
 }
 
-std::string macro(const std::string& name, const Value& value, Language language) {
-  const auto* flag = std::get_if<bool>(&value);
-  if (flag != nullptr && language == Language::c) return name + (*flag ? "=1" : "=0");
-  return name + "=" + to_text(value);
-}
-
-std::array<std::int64_t, 3> extent(const std::vector<Expression>& sides, const Scope& scope) {
-  std::array<std::int64_t, 3> values = {1, 1, 1};
-  std::ranges::transform(sides, values.begin(),
-                         [&](const Expression& side) { return side.evaluate_integer(scope); });
-  return values;
+std::string owner_text(Purpose purpose) {
+  constexpr std::array owners = {"the kernel's ", "the reference's ", "the verifier's ",
+                                 "the set-up function's "};
+  return owners.at(static_cast<std::size_t>(purpose));
 }
 
 }  // namespace
 
-Recipe::Recipe(const Instance& instance, const Kernel& kernel, bool is_verifier,
+Recipe::Recipe(const Instance& instance, const Kernel& kernel, Purpose purpose,
                std::string architecture, Compilers& compilers)
     : instance_(instance),
+      target_(std::get<KernelTarget>(instance.problem().target)),
       kernel_(kernel),
-      arguments_(std::get<KernelTarget>(instance.problem().target).arguments),
-      is_verifier_(is_verifier),
+      purpose_(purpose),
+      calls_(target_, kernel, purpose),
       architecture_(std::move(architecture)) {
   find_compilers(compilers);
   sources_ = std::make_shared<Sources>(source_search());
-  require_function();
+  for (const Call& call : kernel.calls) require_function(call.name);
+  find_symbols();
+  seen_ = seen_parameters(instance, kernel, *sources_);
 
   std::vector<std::string> parts = {sources_->system_digest()};
-  for (const auto& [name, contents] : sources_->files())
+  for (const auto& [name, contents] : sources_->files().digests())
     parts.insert(parts.end(), {name, contents});
   sources_digest_ = digest_parts(parts);
 
-  for (const Parameter& parameter : instance.space().parameters()) {
-    bool seen = sources_->could_see(parameter.name);
-    for_each_identifier(kernel.name,
-                        [&](std::string_view word) { seen |= word == parameter.name; });
-    // A define or an argument of the same name takes its place.
-    if (seen && std::ranges::count(kernel.defines, parameter.name, &Define::name) == 0 &&
-        std::ranges::count(arguments_, parameter.name, &Argument::name) == 0) {
-      seen_parameters_.push_back(parameter.name);
-    }
+  if (const Backend& backend = backend_for(kernel.language); backend.has_support_code) {
+    const auto words = compiler_words(backend.device_kind, "", {});
+    support_ = keyed({.language = backend.device_kind, .compiler = words},
+                     compilers.probe(backend.device_kind, words));
   }
 }
 
@@ -111,124 +102,166 @@ SourceSearch Recipe::source_search() const {
   return search;
 }
 
-void Recipe::require_function() const {
-  for_each_identifier(kernel_.name.substr(0, kernel_.name.find('<')), [&](std::string_view word) {
-    const std::string name(word);
+void Recipe::require_function(const Template& name) const {
+  const std::string text = name.expand(instance_.scope(instance_.default_point()));
+  for_each_identifier(text.substr(0, text.find('<')), [&](std::string_view part) {
+    const std::string word(part);
     const bool is_macro =
-        std::ranges::count(kernel_.defines, name, &Define::name) > 0 ||
-        std::ranges::count(instance_.space().parameters(), name, &Parameter::name) > 0;
-    if (is_macro || sources_->could_see(name)) return;
-    const std::string advice = suggest(name, sources_->identifiers());
-    throw InputError(kernel_.name_where,
-                     format("'{}' has no function '{}'", kernel_.source.path.string(), name),
+        std::ranges::count(kernel_.defines, word, &Define::name) > 0 ||
+        std::ranges::count(instance_.space().parameters(), word, &Parameter::name) > 0;
+    if (is_macro || sources_->could_see(word)) return;
+    const std::string advice = suggest(word, sources_->identifiers());
+    throw InputError(name.where(),
+                     format("'{}' has no function '{}'", kernel_.source.path.string(), word),
                      advice.ends_with('?') ? advice : "give the name of a function in that file");
   });
+}
+
+// A reference may do without the kernel's constants, or be passed them instead.
+void Recipe::find_symbols() {
+  for (std::size_t position = 0; position < target_.arguments.size(); ++position) {
+    const Argument& argument = target_.arguments[position];
+    if (kernel_.language != Language::cuda || argument.memory != Memory::constant) continue;
+    const auto passes_it = [&](const Call& call) {
+      return std::ranges::count(call.passed, position, &Passed::argument) > 0;
+    };
+    if (purpose_ != Purpose::kernel && std::ranges::any_of(kernel_.calls, passes_it)) continue;
+    if (sources_->could_see(argument.name)) {
+      symbols_.push_back(position);
+    } else if (purpose_ == Purpose::kernel) {
+      throw InputError(argument.where,
+                       format("'{}' has no __constant__ variable '{}'",
+                              kernel_.source.path.string(), argument.name),
+                       "give the argument the variable's name");
+    }
+  }
 }
 
 BuildOrder Recipe::order(const Scope& scope) const {
   BuildJob job{.language = kernel_.language,
                .source = kernel_.source.path,
-               .name = kernel_.name,
-               .is_verifier = is_verifier_,
+               .functions = calls_.entry_points(scope),
+               .is_verifier = purpose_ == Purpose::verifier,
                .compiler = compiler_in(scope),
-               .marked_files = sources_->marked_files()};
-  for (const Passed& passed : kernel_.passed) {
-    const Argument& argument = arguments_[passed.argument];
-    job.signature.push_back({argument.type, std::holds_alternative<Buffer>(argument.content)});
+               .marked_files = sources_->marked_files(),
+               .sources_digest = sources_digest_};
+  // A kernel's code does not depend on how we would call it.
+  if (has_grid(job.language)) {
+    for (EntryPoint& function : job.functions) function.signature.clear();
   }
+  for (const std::size_t position : symbols_)
+    job.symbols.push_back(target_.arguments[position].name);
   for (const Template& flag : kernel_.flags) append_flag_words(flag.expand(scope), job.flags);
-  if (sources_->needs_openmp_flag() && job.language != Language::cuda) {
-    job.flags.emplace_back("-fopenmp");
+  if (sources_->needs_openmp_flag() && !has_grid(job.language)) {
+    job.flags.emplace_back(is_cuda(job.language) ? "-Xcompiler=-fopenmp" : "-fopenmp");
   }
-  for (const std::string& name : seen_parameters_) {
-    job.macros.push_back(macro(name, *scope.find(name), job.language));
-  }
-  for (const auto& [name, value] : kernel_.defines) {
-    job.macros.push_back(macro(name, value.evaluate(scope), job.language));
-  }
-  return keyed(std::move(job), sources_digest_);
-}
+  for (const SeenParameter& parameter : seen_)
+    give_to_source(job, parameter, *scope.find(parameter.name));
+  for (const auto& [name, value] : kernel_.defines)
+    give_to_source(job, {name}, value.evaluate(scope));
 
-BuildOrder Recipe::support_order() const {
-  return keyed({.language = kernel_.language, .compiler = compilers_.begin()->first}, "");
-}
-
-BuildOrder Recipe::keyed(BuildJob job, const std::string& sources_digest) const {
   const auto compiler = compilers_.find(job.compiler);
   if (compiler == compilers_.end()) {
     throw InputError(kernel_.compiler->where(), "the compiler depends on too many values",
                      "name it with a parameter of its own");
   }
+  return keyed(std::move(job), compiler->second);
+}
+
+BuildOrder Recipe::keyed(BuildJob job, const CompilerInfo& compiler) const {
   job.architecture = architecture_;
   // The folder is left out, so that a copy of a problem shares its binaries.
-  const std::vector<std::string> parts = {TRIMTAB_VERSION, encode(Request(job)),
-                                          backend_for(job.language).own_source(job),
-                                          compiler->second.identity, sources_digest};
+  std::string key = digest_parts(std::vector<std::string>{TRIMTAB_VERSION, encode(Request(job)),
+                                                          backend_for(job.language).own_source(job),
+                                                          compiler.identity});
+  job.precompiled =
+      digest_parts(std::vector{compiler.identity, digest_parts(job.compiler),
+                               digest_parts(job.flags), architecture_, sources_->system_digest()});
   job.folder = instance_.problem().folder;
-  return {std::move(job), digest_parts(parts), sources_};
+  return {std::move(job), std::move(key), sources_};
 }
 
 Launch Recipe::launch(const Scope& scope, const BuildOrder& order) const {
-  Launch launch{.grid = extent(kernel_.grid, scope), .block = extent(kernel_.block, scope)};
-  if (kernel_.shared_memory) launch.shared_memory = kernel_.shared_memory->evaluate_integer(scope);
+  Launch launch{.language = kernel_.language,
+                .steps = calls_.steps(scope),
+                .flush_cache = target_.flush_cache && purpose_ == Purpose::kernel};
+  for (const std::size_t position : symbols_)
+    launch.symbols.push_back(calls_.operand({position}, scope));
   for (const auto& [name, value] : kernel_.environment) {
     launch.environment.emplace_back(name, value.expand(scope));
-  }
-  const auto is_buffer = [](const Argument& argument) {
-    return std::holds_alternative<Buffer>(argument.content);
-  };
-  for (const auto& [position, initial] : kernel_.passed) {
-    if (is_buffer(arguments_[position])) {
-      const auto before = std::ranges::count_if(std::span(arguments_).first(position), is_buffer);
-      launch.operands.push_back({.buffer = static_cast<std::size_t>(before), .initial = initial});
-    } else {
-      launch.operands.push_back({.bytes = scalar_bytes(arguments_[position], scope)});
-    }
   }
   launch.variant = digest(order.key + encode(Request(RunRequest{.launch = launch})));
   return launch;
 }
 
-void Recipe::add_ingredients(Ingredients& ingredients, const std::string& owner) const {
+void Recipe::diagnose(Failure& failure, const Scope& scope) const {
+  const auto is_fixed = [](const Template& flag) {
+    return flag.text().find("-l") == std::string::npos || flag.names().empty();
+  };
+  if (lacks_shared_library(failure) && std::ranges::all_of(kernel_.flags, is_fixed) &&
+      compilers_.size() == 1)
+    throw_lacking_shared_library(failure, kernel_.source.where);
+  if (failure.outcome != Outcome::compile_failed) return;
+  require_dependencies(failure, sources_.get(), kernel_.flags, kernel_.source.where);
+  NamedValues macros;
+  for (const auto& [name, form] : seen_) {
+    if (form == SeenParameter::Form::macro) macros.push_back({name, *scope.find(name)});
+  }
+  failure.message.insert(0, macro_clash(failure.message, macros, instance_.problem().folder));
+}
+
+void Recipe::add_ingredients(Ingredients& ingredients) const {
+  const std::string owner = owner_text(purpose_);
   add_kernel_ingredients(ingredients, kernel_, owner);
-  for (const auto& [name, contents] : sources_->files()) ingredients[name] = contents;
+  ingredients.insert(sources_->files().digests().begin(), sources_->files().digests().end());
   ingredients[owner + "system headers"] = sources_->system_digest();
   for (const auto& [words, info] : compilers_) {
     ingredients[format("the compiler '{}'", join(words, " "))] = info.identity;
   }
+  if (purpose_ == Purpose::reference || purpose_ == Purpose::setup)
+    add_default_ingredients(ingredients);
 }
 
-void Recipe::add_default_ingredient(Ingredients& ingredients) const {
-  std::set<std::string> names(seen_parameters_.begin(), seen_parameters_.end());
+// What the default configuration puts into a function that serves the kernel, other than its grid.
+void Recipe::add_default_ingredients(Ingredients& ingredients) const {
+  std::set<std::string> names;
   const auto add = [&](const std::vector<std::string>& more) {
     names.insert(more.begin(), more.end());
   };
+  for (const SeenParameter& parameter : seen_) names.insert(parameter.name);
   for (const Template& flag : kernel_.flags) add(flag.names());
   for (const Define& define : kernel_.defines) add(define.value.names());
-  for (const Passed& passed : kernel_.passed) {
-    if (const auto* scalar = std::get_if<Expression>(&arguments_[passed.argument].content))
-      add(scalar->names());
+  for (const Call& call : kernel_.calls) {
+    add(call.name.names());
+    for (const Passed& passed : call.passed) {
+      if (const auto* scalar = std::get_if<Expression>(&target_.arguments[passed.argument].content))
+        add(scalar->names());
+    }
   }
+  const char* user = purpose_ == Purpose::setup ? "the set-up function" : "the reference";
   for (const auto& [name, value] :
        configuration_at(instance_.space().parameters(), instance_.default_point())) {
     if (names.contains(name))
-      ingredients[format("the default of '{}', which the reference uses", name)] = to_text(value);
+      ingredients[format("the default of '{}', which {} uses", name, user)] = to_text(value);
   }
 }
 
-std::vector<std::string> Recipe::idle_parameter_warnings() const {
-  const std::set<std::string> used = names_used_by(kernel_, arguments_);
+std::vector<std::string> Recipe::idle_parameter_warnings(
+    const std::set<std::string>& also_used) const {
+  const std::set<std::string> used = names_used_by(kernel_, target_.arguments);
   std::vector<std::string> warnings;
-  for (const auto& [name, values, where] : instance_.space().parameters()) {
-    const bool is_macro = std::ranges::count(seen_parameters_, name) > 0;
-    if (values.size() < 2 || (is_macro ? !sources_->overrides(name) : used.contains(name)))
+  for (const Parameter& parameter : instance_.space().parameters()) {
+    const std::string& name = parameter.name;
+    const bool is_seen = std::ranges::count(seen_, name, &SeenParameter::name) > 0;
+    if (parameter.values.size() < 2 ||
+        (is_seen ? !sources_->overrides(name) : used.contains(name) || also_used.contains(name)))
       continue;
     const std::string advice = suggest(name, sources_->identifiers());
-    warnings.push_back(format(
-        "{}{}: warning: '{}' {}", where.file, where.line > 0 ? format(":{}", where.line) : "", name,
-        is_macro ? "is also #defined in the source, which wins; put that line inside #ifndef"
-                 : "is used by neither the source nor [kernel]" +
-                       (advice.ends_with('?') ? "; " + advice : "")));
+    warnings.push_back(warning_about(
+        parameter, is_seen
+                       ? "is also #defined in the source, which wins; put that line inside #ifndef"
+                       : "is used by neither the source nor [kernel]" +
+                             (advice.ends_with('?') ? "; " + advice : "")));
   }
   return warnings;
 }

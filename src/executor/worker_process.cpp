@@ -25,20 +25,11 @@ Path find_worker() {
                    "copy it there, or set TRIMTAB_WORKER to its path");
 }
 
-int milliseconds_until(Clock::time_point deadline) {
-  constexpr double longest = 3.6e6;
-  return static_cast<int>(
-      std::clamp(Milliseconds(deadline - Clock::now()).count() + 1, 0.0, longest));
-}
-
 }  // namespace
 
 WorkerProcess::WorkerProcess(Role role, const Path& folder, Environment environment) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw_errno("make a socket");
-  channel_ = Descriptor(ends[0]);
-  const Descriptor workers_end(ends[1]);
+  Descriptor workers_end;
+  std::tie(channel_, workers_end) = make_channel();
   const std::vector<std::string> words = {find_worker(), role == Role::build ? "build" : "device",
                                           std::string(protocol_version)};
   child_ = spawn({words, folder, std::move(environment)}, workers_end.get());

@@ -2,32 +2,25 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
+#include "executor/buffer_plans.hpp"
+#include "executor/precisions.hpp"
 #include "measure/evidence.hpp"
 #include "os/machine.hpp"
 #include "problem/contents.hpp"
+#include "problem/elements.hpp"
 
 namespace trimtab::core {
 namespace {
 
 const Buffer& buffer_of(const Argument& argument) { return std::get<Buffer>(argument.content); }
 
-// Equal for two scopes in which the buffer has the same size and fill.
-std::string contents_key(const Argument& argument, const Scope& scope) {
-  std::string key = format("{} {}", argument.name, element_count(argument, scope));
-  const auto add_names = [&](const Expression& expression) {
-    for (const std::string& name : expression.names()) {
-      if (const Value* value = scope.find(name)) key += format(" {}={}", name, to_text(*value));
-    }
-  };
-  const Fill& fill = buffer_of(argument).fill;
-  if (const auto* expression = std::get_if<Expression>(&fill)) add_names(*expression);
-  if (const auto* random = std::get_if<RandomFill>(&fill)) {
-    if (random->low) add_names(*random->low);
-    if (random->high) add_names(*random->high);
+std::string values_text(const std::vector<std::string>& names, const Scope& scope) {
+  std::string text;
+  for (const std::string& name : names) {
+    if (const Value* value = scope.find(name)) text += format(" {}={}", name, to_text(*value));
   }
-  return key;
+  return text;
 }
 
 }  // namespace
@@ -35,29 +28,73 @@ std::string contents_key(const Argument& argument, const Scope& scope) {
 Workloads::Workloads(const Instance& instance, Capture capture)
     : instance_(instance),
       target_(std::get<KernelTarget>(instance.problem().target)),
+      pins_(reference_pins(instance)),
       capture_(std::move(capture)) {
+  check_varying_types(instance);
   for (const Argument& argument : target_.arguments) {
-    if (std::holds_alternative<Buffer>(argument.content)) buffers_.push_back(&argument);
+    if (is_held(argument)) buffers_.push_back(&argument);
+  }
+  const std::set<std::string> names = names_used_by_setup(target_);
+  for (const Parameter& parameter : instance.space().parameters()) {
+    if (names.contains(parameter.name)) setup_parameters_.push_back(parameter.name);
   }
 }
 
-Workload Workloads::outline(const Scope& scope) const {
+// The default configuration stands in wherever it has the same answer.
+Scope Workloads::reference_scope(const Point& point, const Settings& resized) const {
+  Scope own = instance_.scope(point, resized);
+  Scope defaults = instance_.scope(instance_.default_point(), resized);
+  own.set(pins_);
+  defaults.set(pins_);
+  return answer_key(own, resized) == answer_key(defaults, resized) ? defaults : own;
+}
+
+Scope Workloads::setup_scope(const Scope& scope, const Settings& resized) const {
+  Scope narrowed = instance_.scope(instance_.default_point(), resized);
+  for (const std::string& name : setup_parameters_) narrowed.set(name, *scope.find(name));
+  return narrowed;
+}
+
+// Equal for two scopes in which the buffer starts with the same bytes.
+std::string Workloads::contents_key(const Argument& argument, const Scope& scope,
+                                    const Settings& resized) const {
+  std::string key = format("{} {} {}", argument.name, c_name(argument.type.in(scope).element),
+                           element_count(argument, scope));
+  const Fill& fill = buffer_of(argument).fill;
+  if (const auto* expression = std::get_if<Expression>(&fill))
+    key += values_text(expression->names(), scope);
+  if (const auto* random = std::get_if<RandomFill>(&fill)) {
+    if (random->low) key += values_text(random->low->names(), scope);
+    if (random->high) key += values_text(random->high->names(), scope);
+  }
+  if (is_set_up(argument))
+    key += values_text(setup_parameters_, scope) + " " + to_text(instance_.constants(resized));
+  return key;
+}
+
+// Configurations with equal keys have the same right answer. Scratch space does not count, and
+// nothing but the size does unless a reference kernel can say what the other inputs give.
+std::string Workloads::answer_key(const Scope& scope, const Settings& resized) const {
+  std::string key = to_text(instance_.constants(resized));
+  if (!std::holds_alternative<ReferenceKernel>(target_.reference)) return key;
+  for (const Argument* argument : buffers_) {
+    const bool is_scratch =
+        buffer_of(*argument).access != Access::read && !is_checked_output(*argument);
+    if (!is_scratch) key += "\n" + contents_key(*argument, scope, resized);
+  }
+  return key;
+}
+
+Workload Workloads::outline(const Scope& scope, const Settings& resized) const {
   Workload workload;
   double needed = 0;
   for (const Argument* argument : buffers_) {
-    const bool is_double = argument->type == ElementType::f64;
-    const BufferPlan& plan = workload.buffers.emplace_back(
-        BufferPlan{.name = argument->name,
-                   .type = argument->type,
-                   .count = element_count(*argument, scope),
-                   .access = buffer_of(*argument).access,
-                   .rtol = target_.rtol.value_or(is_double ? 1e-10 : 1e-4),
-                   .atol = target_.atol.value_or(is_double ? 1e-12 : 1e-6)});
-    workload.key += contents_key(*argument, scope) + "\n";
+    const BufferPlan& plan = workload.buffers.emplace_back(plan_buffer(target_, *argument, scope));
+    workload.key += contents_key(*argument, scope, resized) + plan_key(plan) + "\n";
 
     const int copies = (plan.access != Access::write ? 1 : 0) +
                        (is_checked_output(*argument) ? 1 : 0) +
-                       (target_.kernel.language != Language::cuda ? 1 : 0);
+                       (is_cuda(target_.kernel.language) ? 0 : 1);
     needed += copies * static_cast<double>(plan.bytes());
     if (needed > static_cast<double>(memory_size())) {
       throw InputError(
@@ -70,12 +107,32 @@ Workload Workloads::outline(const Scope& scope) const {
   return workload;
 }
 
-Workload Workloads::inputs(const Scope& scope) {
-  Workload workload = outline(scope);
+void Workloads::make_room(const Workload& workload) {
+  constexpr std::size_t most_held = 256;
+  if (std::exchange(latest_, workload.key) == workload.key) return;
+  std::uint64_t bytes = 0;
+  for (const auto& [key, memory] : memories_) bytes += memory.bytes().size();
+  if (bytes > memory_size() / 4 || memories_.size() > most_held) memories_.clear();
+}
+
+Workload Workloads::filled(const Scope& scope, const Settings& resized) {
+  Workload workload = outline(scope, resized);
+  make_room(workload);
+  fill(workload, scope, resized);
+  return workload;
+}
+
+Workload Workloads::inputs(const Scope& scope, const Settings& resized) {
+  Workload workload = filled(scope, resized);
+  set_up(workload, scope, resized);
+  return workload;
+}
+
+void Workloads::fill(Workload& workload, const Scope& scope, const Settings& resized) {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     BufferPlan& plan = workload.buffers[i];
-    if (plan.access == Access::write) continue;
-    const std::string key = "initial " + contents_key(*buffers_[i], scope);
+    if (plan.access == Access::write || is_set_up(*buffers_[i])) continue;
+    const std::string key = contents_key(*buffers_[i], scope, resized);
     if (!memories_.contains(key)) {
       SharedMemory memory = SharedMemory::create(plan.bytes());
       fill_buffer(*buffers_[i], scope, instance_.problem().folder, memory.bytes());
@@ -83,67 +140,104 @@ Workload Workloads::inputs(const Scope& scope) {
     }
     plan.initial = memories_.at(key).id();
   }
-  return workload;
 }
 
-// Configurations with equal keys have the same right answer. Scratch space does not count, and
-// nothing but the size does unless a reference kernel can say what the other inputs give.
-std::string Workloads::answer_key(const Scope& scope, const Settings& resized) const {
-  std::string key = to_text(instance_.constants(resized));
-  if (!std::holds_alternative<ReferenceKernel>(target_.reference)) return key;
-  for (const Argument* argument : buffers_) {
-    const bool is_scratch =
-        buffer_of(*argument).access != Access::read && !is_checked_output(*argument);
-    if (!is_scratch) key += "\n" + contents_key(*argument, scope);
+// To the set-up function, its buffers are outputs that start as zeros.
+void Workloads::set_up(Workload& workload, const Scope& scope, const Settings& resized) {
+  if (!target_.setup) return;
+  Workload made = workload;
+  std::map<std::string, SharedMemory> fresh;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!is_set_up(*buffers_[i])) continue;
+    const std::string key = contents_key(*buffers_[i], scope, resized);
+    const SharedMemory& memory =
+        memories_.contains(key)
+            ? memories_.at(key)
+            : fresh.emplace(key, SharedMemory::create(made.buffers[i].bytes())).first->second;
+    workload.buffers[i].initial = made.buffers[i].expected = memory.id();
+    made.buffers[i].access = Access::read_write;
   }
-  return key;
+  if (fresh.empty()) return;
+  made.key += format(" set up into {}", fresh.begin()->second.id());
+  capture_(Purpose::setup, setup_scope(scope, resized), resized, made);
+  memories_.merge(fresh);
 }
 
 void Workloads::add_expected(Workload& workload, const Point& point, const Settings& resized) {
   if (std::holds_alternative<Verifier>(target_.reference)) return;
-  const std::string answer = answer_key(instance_.scope(point, resized), resized);
-  const auto key_of = [&](std::size_t i) { return format("expected {} {}", i, answer); };
+  const bool has_files = std::holds_alternative<ExpectedFiles>(target_.reference);
+  const Scope scope = instance_.scope(point, resized);
+  const Scope references = has_files ? scope : reference_scope(point, resized);
+  const std::string answer = answer_key(references, resized);
+  Workload captured = outline(references, resized);
+  const auto key_of = [&](std::size_t i) {
+    return format("expected {} {} {}", i, c_name(captured.buffers[i].type), answer);
+  };
+
   std::map<std::size_t, SharedMemory> fresh;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    BufferPlan& plan = workload.buffers[i];
+    BufferPlan& plan = captured.buffers[i];
     if (!is_checked_output(*buffers_[i])) continue;
+    if (has_files && buffers_[i]->type.varying() != nullptr && is_floating(plan.type))
+      plan.type = ElementType::f64;
     const auto held = memories_.find(key_of(i));
     plan.expected = held != memories_.end()
                         ? held->second.id()
                         : fresh.emplace(i, SharedMemory::create(plan.bytes())).first->second.id();
   }
-  workload.key += answer;
-  if (fresh.empty()) return;
-
-  if (const auto* expected = std::get_if<ExpectedFiles>(&target_.reference)) {
-    for (const auto& [argument, file] : expected->files) {
-      const std::size_t i =
-          std::ranges::find(buffers_, &target_.arguments[argument]) - buffers_.begin();
-      read_array_file(file, instance_.problem().folder, buffers_[i]->type, fresh.at(i).bytes());
-      BufferPlan plan = workload.buffers[i];
-      plan.access = Access::read;  // for a message with no advice about unwritten outputs
-      if (const auto nan = nan_text(plan, fresh.at(i).bytes())) {
-        throw InputError(file.where, format("in '{}', {}", file.path.string(), *nan),
-                         "write the file again");
-      }
-    }
-  } else {
-    const Scope defaults = instance_.scope(instance_.default_point(), resized);
-    const bool as_default = answer_key(defaults, resized) == answer;
-    Workload captured = as_default ? inputs(defaults) : workload;
-    for (const auto& [i, memory] : fresh) captured.buffers[i].expected = memory.id();
+  if (has_files) {
+    read_answers(fresh, captured.buffers);
+  } else if (!fresh.empty()) {
+    fill(captured, references, resized);
+    set_up(captured, references, resized);
     captured.key += format(" into {}", fresh.begin()->second.id());
-    capture_(as_default ? instance_.default_point() : point, resized, captured);
+    capture_(Purpose::reference, references, resized, captured);
   }
   for (auto& [i, memory] : fresh) memories_.emplace(key_of(i), std::move(memory));
+
+  workload.key += answer;
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!is_checked_output(*buffers_[i])) continue;
+    BufferPlan& plan = workload.buffers[i];
+    if (plan.count != captured.buffers[i].count) {
+      throw InputError(buffers_[i]->where,
+                       format("'{}' has {} numbers for the reference, and {} for a variant",
+                              plan.name, captured.buffers[i].count, plan.count),
+                       "give 'parameters' in [reference] values that leave its size alone");
+    }
+    allow_for_answer(plan, captured.buffers[i].type, target_, *buffers_[i], scope);
+    expect(plan, captured.buffers[i], key_of(i));
+  }
 }
 
-void Workloads::make_room(const Workload& workload) {
-  constexpr std::size_t most_held = 256;
-  if (std::exchange(latest_, workload.key) == workload.key) return;
-  std::uint64_t bytes = 0;
-  for (const auto& [key, memory] : memories_) bytes += memory.bytes().size();
-  if (bytes > memory_size() / 4 || memories_.size() > most_held) memories_.clear();
+void Workloads::read_answers(std::map<std::size_t, SharedMemory>& fresh,
+                             const std::vector<BufferPlan>& answers) const {
+  for (const auto& [argument, file] : std::get<ExpectedFiles>(target_.reference).files) {
+    const std::size_t i =
+        std::ranges::find(buffers_, &target_.arguments[argument]) - buffers_.begin();
+    if (!fresh.contains(i)) continue;
+    BufferPlan plan = answers[i];
+    read_array_file(file, instance_.problem().folder, plan.type, fresh.at(i).bytes());
+    plan.access = Access::read;  // for a message with no advice about unwritten outputs
+    if (const auto nan = nan_text(plan, fresh.at(i).bytes())) {
+      throw InputError(file.where, format("in '{}', {}", file.path.string(), *nan),
+                       "write the file again");
+    }
+  }
+}
+
+// Floats of another precision are compared as doubles, so that the answer is not rounded first.
+void Workloads::expect(BufferPlan& plan, const BufferPlan& answer, const std::string& key) {
+  plan.expects_doubles = plan.type != answer.type && is_floating(plan.type);
+  plan.expected = answer.expected;
+  if (plan.expected_type() == answer.type) return;
+  const std::string converted = format("{} as {}", key, c_name(plan.expected_type()));
+  if (!memories_.contains(converted)) {
+    SharedMemory memory = SharedMemory::create(plan.expected_bytes());
+    convert_elements(memories_.at(key).bytes(), answer.type, memory.bytes(), plan.expected_type());
+    memories_.emplace(converted, std::move(memory));
+  }
+  plan.expected = memories_.at(converted).id();
 }
 
 }  // namespace trimtab::core

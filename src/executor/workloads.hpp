@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "measure/plan.hpp"
+#include "executor/calls.hpp"
 #include "os/shared_memory.hpp"
 #include "problem/instance.hpp"
 
@@ -14,27 +14,41 @@ namespace trimtab::core {
 // reference can run on another device than the kernel.
 class Workloads {
  public:
-  // Runs the reference in the configuration `point`, writing to the workload's expected memory.
-  using Capture = std::function<void(const Point& point, const Settings& resized, const Workload&)>;
+  // Runs the reference or the set-up function, which writes to the workload's expected memory.
+  using Capture =
+      std::function<void(Purpose, const Scope&, const Settings& resized, const Workload&)>;
 
   Workloads(const Instance& instance, Capture capture);
 
-  // The buffers' sizes, with no memory. Throws InputError if they cannot be had.
-  [[nodiscard]] Workload outline(const Scope& scope) const;
-  // With the initial contents too. Throws InputError if a fill fails.
-  [[nodiscard]] Workload inputs(const Scope& scope);
-  // Adds the expected contents to what `inputs` gave. The memory lasts until `make_room`.
+  // A configuration as the reference sees it, and as the set-up function does.
+  [[nodiscard]] Scope reference_scope(const Point& point, const Settings& resized) const;
+  [[nodiscard]] Scope setup_scope(const Scope& scope, const Settings& resized) const;
+
+  // With the initial contents that need no set-up function. It first frees what is held, if that
+  // has grown large. Throws InputError if a size or a fill fails.
+  [[nodiscard]] Workload filled(const Scope& scope, const Settings& resized);
+  // With all the initial contents.
+  [[nodiscard]] Workload inputs(const Scope& scope, const Settings& resized);
+  // Adds the expected contents to what one of those gave. The memory lasts until the next of them.
   void add_expected(Workload& workload, const Point& point, const Settings& resized);
 
-  // Frees what is held, if it has grown large and is not what `workload` needs.
-  void make_room(const Workload& workload);
-
  private:
+  [[nodiscard]] std::string contents_key(const Argument& argument, const Scope& scope,
+                                         const Settings& resized) const;
   [[nodiscard]] std::string answer_key(const Scope& scope, const Settings& resized) const;
+  [[nodiscard]] Workload outline(const Scope& scope, const Settings& resized) const;
+  void make_room(const Workload& workload);
+  void fill(Workload& workload, const Scope& scope, const Settings& resized);
+  void set_up(Workload& workload, const Scope& scope, const Settings& resized);
+  void read_answers(std::map<std::size_t, SharedMemory>& fresh,
+                    const std::vector<BufferPlan>& answers) const;
+  void expect(BufferPlan& plan, const BufferPlan& answer, const std::string& key);
 
   const Instance& instance_;
   const KernelTarget& target_;
   std::vector<const Argument*> buffers_;
+  NamedValues pins_;
+  std::vector<std::string> setup_parameters_;  // that change what it gives
   Capture capture_;
   std::map<std::string, SharedMemory> memories_;
   std::string latest_;

@@ -120,22 +120,37 @@ std::vector<Settings> read_check_sizes(const Field& top) {
   return sizes;
 }
 
-KernelTarget read_target(const Field& kernel, const std::optional<Field>& reference) {
-  check_keys(kernel, Section::kernel);
-  KernelTarget target{.kernel = read_kernel(kernel, required(kernel, "name", "\"f\""), nullptr),
-                      .arguments = read_arguments(kernel)};
-  target.kernel.passed = pass_all(target.arguments.size());
-  if (reference) read_reference(*reference, target);
-  return target;
+void read_target(const Field& top, Problem& problem) {
+  const auto kernel = top.find("kernel");
+  const auto command = top.find("command");
+  if (kernel && command) command->refuse("there is both a [kernel] and a [command]", "keep one");
+  if (kernel) {
+    KernelTarget target = read_kernel_target(*kernel);
+    if (const auto reference = top.find("reference")) read_reference(*reference, target);
+    read_setup(top.find("setup"), target);
+    problem.target = std::move(target);
+    return;
+  }
+  if (const auto reference = top.find("reference")) {
+    reference->refuse("there is a [reference], but no [kernel]",
+                      command ? "check a command with its 'expect' or 'verify'"
+                              : "add the [kernel] that it checks");
+  }
+  if (const auto setup = top.find("setup")) {
+    setup->refuse("there is a [setup], but no [kernel]", "add the [kernel] whose inputs it makes");
+  }
+  if (command) {
+    problem.target = read_command(*command);
+  } else if (problem.parameters.empty()) {
+    top.refuse("the file has no parameters and no kernel",
+               "add a [parameters] table, with lines such as tile = [16, 32]");
+  }
 }
 
 Problem read_toml_problem(const Path& file) {
   const std::string file_name = file.string();
   const TomlNode tree = read_toml(file);
   const Field top(tree, file_name);
-  if (const auto command = top.find("command")) {
-    command->refuse("[command] is not supported by this version", "tune a function, in [kernel]");
-  }
   check_keys(top, Section::top);
 
   Problem problem{
@@ -156,15 +171,7 @@ Problem read_toml_problem(const Path& file) {
   }
   problem.check_sizes = read_check_sizes(top);
 
-  const auto reference = top.find("reference");
-  if (const auto kernel = top.find("kernel")) {
-    problem.target = read_target(*kernel, reference);
-  } else if (reference) {
-    reference->refuse("there is a [reference], but no [kernel]", "add the [kernel] that it checks");
-  } else if (problem.parameters.empty()) {
-    top.refuse("the file has no parameters and no kernel",
-               "add a [parameters] table, with lines such as tile = [16, 32]");
-  }
+  read_target(top, problem);
   return problem;
 }
 

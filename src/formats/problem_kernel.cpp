@@ -8,16 +8,10 @@
 namespace trimtab::core {
 namespace {
 
-[[noreturn]] void refuse_language(const Field& field, std::string_view language) {
-  field.refuse(format("language '{}' is not supported by this version", language),
-               "use a kernel in C, C++ or CUDA");
-}
-
 Language language_named(const Field& field) {
-  const std::string word = lower_case(field.text());
-  if (word == "opencl" || word == "kokkos") refuse_language(field, word);
-  if (word == "c++") return Language::cpp;
-  const std::array<std::string, 3> words = {"c", "cpp", "cuda"};  // as Language has them
+  if (lower_case(field.text()) == "c++") return Language::cpp;
+  // As Language has them.
+  const std::array<std::string, 5> words = {"c", "cpp", "cuda", "opencl", "kokkos"};
   return static_cast<Language>(field.choice(words));
 }
 
@@ -25,12 +19,165 @@ Language language_by_extension(const Field& source) {
   const std::string extension = Path(source.text()).extension();
   if (extension == ".c") return Language::c;
   if (extension == ".cu" || extension == ".cuh") return Language::cuda;
+  if (extension == ".cl") return Language::opencl;
   for (const std::string_view known : {".cpp", ".cc", ".cxx", ".C", ".h", ".hpp"}) {
     if (extension == known) return Language::cpp;
   }
-  if (extension == ".cl") refuse_language(source, "opencl");
   source.refuse(format("the extension of '{}' does not tell its language", source.text()),
-                R"(add language = "c", "cpp" or "cuda")");
+                R"(add language = "c", "cpp", "cuda", "opencl" or "kokkos"; or use [command])");
+}
+
+void refuse_keys(const Field& table, std::initializer_list<std::string_view> keys,
+                 std::string_view owners, Language language, const std::string& fix = "remove it") {
+  for (const std::string_view key : keys) {
+    if (const auto field = table.find(key)) {
+      field->refuse(
+          format("'{}' is for {}, but this is {}", field->path(), owners, title_of(language)), fix);
+    }
+  }
+}
+
+// All but the calls. Without a source of its own, the table takes that of `fallback`.
+Kernel read_build(const Field& table, const Kernel* fallback) {
+  Kernel kernel;
+  const auto language = table.find("language");
+  if (fallback != nullptr && !table.find("source")) {
+    kernel.source = fallback->source;
+    kernel.language = is_cuda(fallback->language) ? Language::cuda : fallback->language;
+    if (language) kernel.language = language_named(*language);
+    // The source may not compile otherwise.
+    kernel.parameters_are_macros = fallback->parameters_are_macros;
+  } else {
+    const Field source = required(table, "source", "\"kernel.cpp\"");
+    kernel.source = read_path(source);
+    kernel.language = language ? language_named(*language) : language_by_extension(source);
+  }
+  if (kernel.language != Language::cuda) refuse_keys(table, {"host"}, "CUDA", kernel.language);
+  if (const auto host = table.find("host"); host && host->flag())
+    kernel.language = Language::cuda_host;
+
+  if (has_grid(kernel.language)) {
+    refuse_keys(table, {"compiler"}, "code on the host", kernel.language,
+                is_cuda(kernel.language) ? "remove it; or, for a host function, add host = true"
+                                         : "remove it");
+  }
+  if (has_grid(kernel.language) || is_cuda(kernel.language)) {
+    refuse_keys(table, {"env"}, "C, C++ and Kokkos", kernel.language);
+  }
+  if (const auto compiler = table.find("compiler")) {
+    kernel.compiler = Template(compiler->text(), compiler->where(), "the compiler");
+  }
+  kernel.environment = read_environment(table);
+  if (const auto flags = table.find("flags")) {
+    for (const Field& flag : flags->items())
+      kernel.flags.emplace_back(flag.text(), flag.where(), "a flag");
+  }
+  for (const Field& entry : named_entries(table, "defines")) {
+    kernel.defines.push_back({entry.key(), entry.expression(format("macro '{}'", entry.key()))});
+  }
+  if (const auto form = table.find("parameters_as")) {
+    kernel.parameters_are_macros =
+        form->choice(std::array<std::string, 2>{"macros", "constexpr"}) == 0;
+  }
+  return kernel;
+}
+
+class CallReader {
+ public:
+  CallReader(const Field& table, Language language, const std::vector<Argument>& arguments)
+      : table_(table), language_(language), arguments_(arguments) {}
+
+  // `passed` is for a call that does not list its own arguments.
+  [[nodiscard]] std::vector<Call> read(std::string_view name_key,
+                                       const std::vector<Passed>& passed) const {
+    const auto list = table_.find("calls");
+    if (!list) return {read_call(table_, name_key, passed)};
+    if (const auto name = table_.find(name_key)) {
+      name->refuse(format("[{}] has both '{}' and 'calls'", table_.path(), name_key),
+                   "name each function in its item of 'calls'");
+    }
+    std::vector<Call> calls;
+    for (const Field& item : list->items()) {
+      if (!item.is_table())
+        item.refuse_type("a table", R"({ name = "f", arguments = ["y", "x"] })");
+      check_keys(item, Section::call);
+      const auto own = item.find("arguments");
+      calls.push_back(read_call(item, "name", own ? read_passed(*own) : passed));
+    }
+    if (calls.empty())
+      list->refuse(format("'{}' is empty", list->path()), "list at least one function");
+    return calls;
+  }
+
+  [[nodiscard]] std::vector<Passed> read_passed(const Field& list) const {
+    constexpr std::string_view prefix = "initial:";
+    const ArgumentIndex index(arguments_);
+    std::vector<Passed> passed;
+    for (const Field& item : list.items()) {
+      if (!item.is_text()) item.refuse_type("the name of an argument of the kernel", "\"x\"");
+      const bool initial = item.text().starts_with(prefix);
+      const std::string name(trim(item.text().substr(initial ? prefix.size() : 0)));
+      const std::size_t position = index.position(name, item);
+      if (initial && !(table_.find("verifier") && is_held(arguments_[position]))) {
+        item.refuse("'initial:' is only for a buffer that is passed to a verifier",
+                    format("write \"{}\"", name));
+      }
+      if (arguments_[position].memory == Memory::local && language_ != Language::opencl) {
+        item.refuse(format("'{}' is local memory, which only OpenCL has", name), "leave it out");
+      }
+      passed.push_back({position, initial});
+    }
+    return passed;
+  }
+
+ private:
+  [[nodiscard]] Call read_call(const Field& item, std::string_view name_key,
+                               std::vector<Passed> passed) const {
+    const Field name = required(item, name_key, "\"f\"");
+    Call call{Template(name.text(), name.where(), "the function's name"), std::move(passed)};
+    // A call takes what it leaves out from the table around it.
+    const auto holder = [&](std::string_view key) {
+      return item.find(key) || !table_.find(key) ? item : table_;
+    };
+    for (const Field* place : {&item, &table_}) {
+      if (!has_grid(language_)) {
+        refuse_keys(*place, {"block", "grid"}, "CUDA and OpenCL kernels", language_,
+                    is_cuda(language_) ? "remove it" : R"(remove it, or add language = "cuda")");
+      }
+      if (language_ != Language::cuda) {
+        refuse_keys(*place, {"shared_memory"}, "CUDA kernels", language_,
+                    language_ == Language::opencl ? R"(add an argument with memory = "local")"
+                                                  : "remove it");
+      }
+    }
+    if (!has_grid(language_)) return call;
+    call.block = read_extents(required(holder("block"), "block", "[256]"));
+    call.grid = read_extents(required(holder("grid"), "grid", "[\"ceil(n / 256)\"]"));
+    if (const auto bytes = holder("shared_memory").find("shared_memory")) {
+      call.shared_memory = bytes->expression(format("the {}'s shared memory", table_.path()));
+    }
+    return call;
+  }
+
+  const Field& table_;
+  Language language_;
+  const std::vector<Argument>& arguments_;
+};
+
+}  // namespace
+
+NamedFile read_path(const Field& field) {
+  if (field.text().empty()) field.refuse(format("'{}' is empty", field.path()), "name a file");
+  return {field.text(), field.where()};
+}
+
+std::vector<EnvironmentVariable> read_environment(const Field& table) {
+  std::vector<EnvironmentVariable> environment;
+  for (const Field& entry : named_entries(table, "env")) {
+    environment.push_back(
+        {entry.key(), entry.text_template(format("environment variable '{}'", entry.key()))});
+  }
+  return environment;
 }
 
 std::vector<Expression> read_extents(const Field& field) {
@@ -49,80 +196,64 @@ std::vector<Expression> read_extents(const Field& field) {
   return extents;
 }
 
-void read_cuda_keys(const Field& table, Kernel& kernel) {
-  for (const std::string_view key : {"compiler", "env"}) {
-    if (const auto field = table.find(key)) {
-      field->refuse(format("'{}' is for C and C++, but this is CUDA", field->path()), "remove it");
-    }
+std::vector<Passed> pass_all(const std::vector<Argument>& arguments, Language language) {
+  std::vector<Passed> passed;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Memory memory = arguments[i].memory;
+    if (memory == Memory::constant && language == Language::cuda) continue;
+    if (memory == Memory::local && language != Language::opencl) continue;
+    passed.push_back({i});
   }
-  kernel.block = read_extents(required(table, "block", "[256]"));
-  kernel.grid = read_extents(required(table, "grid", "[\"ceil(n / 256)\"]"));
-  if (const auto bytes = table.find("shared_memory")) {
-    kernel.shared_memory = bytes->expression(format("the {}'s shared memory", table.path()));
-  }
-}
-
-void read_host_keys(const Field& table, Kernel& kernel) {
-  for (const std::string_view key : {"block", "grid", "shared_memory"}) {
-    if (const auto field = table.find(key)) {
-      field->refuse(format("'{}' is for CUDA, but this is {}", field->path(),
-                           kernel.language == Language::c ? "C" : "C++"),
-                    "remove it, or add language = \"cuda\"");
-    }
-  }
-  if (const auto compiler = table.find("compiler")) {
-    kernel.compiler = Template(compiler->text(), compiler->where(), "the compiler");
-  }
-  for (const Field& entry : named_entries(table, "env")) {
-    kernel.environment.push_back(
-        {entry.key(), entry.text_template(format("environment variable '{}'", entry.key()))});
-  }
-}
-
-}  // namespace
-
-NamedFile read_path(const Field& field) {
-  if (field.text().empty()) field.refuse(format("'{}' is empty", field.path()), "name a file");
-  return {field.text(), field.where()};
-}
-
-std::vector<Passed> pass_all(std::size_t count) {
-  std::vector<Passed> passed(count);
-  for (std::size_t i = 0; i < count; ++i) passed[i].argument = i;
   return passed;
 }
 
-Kernel read_kernel(const Field& table, const Field& name, const Kernel* fallback) {
-  Kernel kernel{.name = name.text(), .name_where = name.where()};
-  const auto language = table.find("language");
-  if (fallback != nullptr && !table.find("source")) {
-    kernel.source = fallback->source;
-    kernel.language = language ? language_named(*language) : fallback->language;
-  } else {
-    const Field source = required(table, "source", "\"kernel.cpp\"");
-    kernel.source = read_path(source);
-    kernel.language = language ? language_named(*language) : language_by_extension(source);
-  }
+KernelTarget read_kernel_target(const Field& table) {
+  check_keys(table, Section::kernel);
+  KernelTarget target{.kernel = read_build(table, nullptr)};
+  const Language language = target.kernel.language;
+  target.arguments = read_arguments(table, language);
+  target.kernel.calls = CallReader(table, language, target.arguments)
+                            .read("name", pass_all(target.arguments, language));
+  if (const auto flush = table.find("flush_cache")) target.flush_cache = flush->flag();
+  return target;
+}
 
-  if (kernel.language != Language::cuda) {
-    read_host_keys(table, kernel);
-  } else if (name.key() == "verifier") {
-    name.refuse(
-        format("a verifier must be C or C++, but '{}' is CUDA", kernel.source.path.string()),
-        "set 'source' in [reference] to a C or C++ file");
-  } else {
-    read_cuda_keys(table, kernel);
+Kernel read_companion(const Field& table, std::string_view name_key, const KernelTarget& target) {
+  Kernel kernel = read_build(table, &target.kernel);
+  const bool is_setup = table.key() == "setup";
+  if ((is_setup || name_key == "verifier") && kernel.language != Language::c &&
+      kernel.language != Language::cpp) {
+    table.find(name_key).value_or(table).refuse(
+        format("{} must be C or C++, but '{}' is {}", is_setup ? "a set-up function" : "a verifier",
+               kernel.source.path.string(), title_of(kernel.language)),
+        format("set 'source' in [{}] to a C or C++ file", table.key()));
   }
+  const CallReader reader(table, kernel.language, target.arguments);
+  const auto list = table.find("arguments");
+  kernel.calls = reader.read(
+      name_key, list ? reader.read_passed(*list) : pass_all(target.arguments, kernel.language));
+  return kernel;
+}
 
-  if (const auto flags = table.find("flags")) {
-    for (const Field& flag : flags->items()) {
-      kernel.flags.emplace_back(flag.text(), flag.where(), "a flag");
+void read_setup(const std::optional<Field>& table, KernelTarget& target) {
+  if (table) {
+    check_keys(*table, Section::setup);
+    target.setup = read_companion(*table, "name", target);
+    if (std::ranges::none_of(target.arguments, is_set_up)) {
+      table->refuse("there is a [setup], but no argument for it to fill",
+                    R"(give its arguments fill = "setup")");
     }
   }
-  for (const Field& entry : named_entries(table, "defines")) {
-    kernel.defines.push_back({entry.key(), entry.expression(format("macro '{}'", entry.key()))});
+  for (std::size_t i = 0; i < target.arguments.size(); ++i) {
+    const Argument& argument = target.arguments[i];
+    if (!is_set_up(argument)) continue;
+    if (table && std::ranges::count(target.setup->calls.front().passed, i, &Passed::argument) > 0)
+      continue;
+    throw InputError(argument.where,
+                     format("no set-up function is given '{}' to fill", argument.name),
+                     table ? "add it to the 'arguments' of [setup]"
+                           : "add a [setup] table, with 'source' and 'name'");
   }
-  return kernel;
 }
 
 }  // namespace trimtab::core

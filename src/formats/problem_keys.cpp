@@ -16,14 +16,20 @@ struct SectionKeys {
 // In the order of Section. A key that several have is said to belong to the first.
 constexpr auto sections = std::to_array<SectionKeys>({
     {"at the top of the file, above the first [table]",
-     "name check_sizes constants parameters constraints defaults metrics kernel reference"},
+     "name check_sizes constants parameters constraints defaults metrics kernel command reference "
+     "setup"},
     {"in [kernel]",
-     "source name language compiler flags env defines block grid shared_memory arguments"},
+     "source name language compiler flags env defines block grid shared_memory arguments calls "
+     "host parameters_as flush_cache"},
     {"in [reference]",
-     "source name language compiler flags env defines block grid shared_memory arguments "
-     "verifier file files rtol atol"},
-    {"in an argument", "name type value size fill access check"},
+     "source name language compiler flags env defines block grid shared_memory arguments calls "
+     "host parameters_as parameters verifier file files rtol atol"},
+    {"in [setup]", "source name language compiler flags env defines arguments parameters_as"},
+    {"in an item of 'calls'", "name arguments block grid shared_memory"},
+    {"in an argument", "name type value size fill access check rtol atol memory texture"},
     {"in an argument's fill", "random seed file"},
+    {"in an argument's texture", "shape filter address normalized"},
+    {"in [command]", "build build_files run run_files env cwd stdin expect verify read inputs"},
 });
 
 bool has_key(const SectionKeys& section, const std::string& key) {

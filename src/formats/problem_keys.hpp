@@ -10,7 +10,17 @@
 namespace trimtab::core {
 
 // The tables whose keys are fixed.
-enum class Section : std::uint8_t { top, kernel, reference, argument, fill };
+enum class Section : std::uint8_t {
+  top,
+  kernel,
+  reference,
+  setup,
+  call,
+  argument,
+  fill,
+  texture,
+  command
+};
 
 // Throws unless `table` is a table with only the keys of `section`.
 void check_keys(const Field& table, Section section);

@@ -10,7 +10,6 @@
 namespace trimtab::core {
 namespace {
 
-constexpr std::size_t label_width = 10;
 constexpr std::size_t most_listed = 3;  // of the causes of an outcome, and of a cause's variants
 constexpr std::size_t most_log_lines = 12;
 constexpr std::size_t most_on_front = 20;
@@ -18,7 +17,11 @@ constexpr std::size_t most_on_front = 20;
 class Page {
  public:
   Page(const Tuning& tuning, const TextStyle& style)
-      : tuning_(tuning), style_(style), figures_(tuning) {}
+      : tuning_(tuning), style_(style), figures_(tuning) {
+    constexpr std::size_t widest = 16;
+    for (const std::string& name : figure_names(tuning.description))
+      width_ = std::max(width_, std::min(name.size() + 1, widest));
+  }
 
   std::string summary() && {
     heading();
@@ -39,7 +42,7 @@ class Page {
  private:
   void row(std::string_view label, std::string_view content, bool bold = false) {
     const bool marked = bold && style_.colour;
-    text_ += format("{}{:<{}} {}{}\n", marked ? "\033[1m" : "", printable(label), label_width - 1,
+    text_ += format("{}{:<{}} {}{}\n", marked ? "\033[1m" : "", printable(label), width_ - 1,
                     printable(content), marked ? "\033[0m" : "");
   }
 
@@ -83,6 +86,11 @@ class Page {
       const auto& interval = estimate.interval;
       if (!interval && !trial.reported.empty()) {
         row(name, value_text(name, estimate.value) + "  (as recorded)");
+        continue;
+      }
+      const bool never_varies = interval && interval->low == interval->high;
+      if (!with_count && (never_varies || name == registers_name || name == spills_name)) {
+        row(name, value_text(name, estimate.value));
         continue;
       }
       const std::string spread =
@@ -182,6 +190,7 @@ class Page {
   const Tuning& tuning_;
   const TextStyle& style_;
   Figures figures_;
+  std::size_t width_ = 10;  // of the labels
   std::string text_;
 };
 

@@ -11,9 +11,10 @@
 namespace trimtab::core::t1 {
 namespace {
 
-ElementType read_type(const Field& item) {
+DataType read_type(const Field& item) {
   const Field field = needed(item, "Type", "\"float\"");
-  const auto type = element_type_named(lower_case(trim(field.text())));
+  // T1 has OpenCL's name for sixteen floats, and NumPy's for integers.
+  const auto type = data_type_named(field.text() == "float16" ? "floatx16" : field.text());
   if (!type) {
     const std::vector<std::string> known(type_names.begin(), type_names.end());
     refuse_feature(field, "use one of: " + join(known, ", "));
@@ -64,17 +65,37 @@ Buffer read_buffer(const Field& item, const std::string& name, const KernelNames
           .check = is_marked || !output};
 }
 
-Argument read_argument(const Field& item, const std::string& name, const KernelNames& names) {
-  if (const auto memory = item.find("MemType")) {
-    refuse_feature(*memory, "have the kernel read the argument, and not a __constant__ symbol");
-  }
-  const bool is_buffer = supported(needed(item, "MemoryType", "\"Vector\""), "Scalar Vector") == 1;
-  const ElementType type = read_type(item);
-  if (is_buffer) return {name, type, read_buffer(item, name, names), item.where()};
+// A symbol is a __constant__ variable, and is not passed.
+enum class MemoryType : std::uint8_t { scalar, vector, symbol };
+
+MemoryType memory_type(const Field& item) {
+  return static_cast<MemoryType>(
+      supported(needed(item, "MemoryType", "\"Vector\""), "Scalar Vector Symbol"));
+}
+
+Argument read_content(const Field& item, const std::string& name, const KernelNames& names) {
+  const MemoryType kind = memory_type(item);
+  const DataType type = read_type(item);
+  if (kind == MemoryType::vector || (kind == MemoryType::symbol && item.find("Size")))
+    return {name, type, read_buffer(item, name, names), item.where()};
   if (const auto fill = item.find("FillType")) supported(*fill, "Constant");
   return {name, type,
           names.expression(needed(item, "FillValue", "1"), format("the value of '{}'", name)),
           item.where()};
+}
+
+// With Kernel Tuner's MemType, it is copied to the variable and passed too.
+Argument read_argument(const Field& item, const std::string& name, const KernelNames& names,
+                       Language language) {
+  Argument argument = read_content(item, name, names);
+  const auto copied = item.find("MemType");
+  if (copied) supported(*copied, "Constant");
+  if (!copied && memory_type(item) != MemoryType::symbol) return argument;
+  if (language != Language::cuda)
+    refuse_feature(copied.value_or(*item.find("MemoryType")), "use it with a CUDA kernel only");
+  argument.memory = Memory::constant;
+  if (auto* buffer = std::get_if<Buffer>(&argument.content)) buffer->access = Access::read;
+  return argument;
 }
 
 std::string label_of(const Field& item) {
@@ -97,9 +118,9 @@ NamedFile read_expected(const Field& reference, const KernelNames& names) {
 }
 
 // rtol and atol.
-using Tolerance = std::pair<std::optional<double>, std::optional<double>>;
+using Threshold = std::pair<std::optional<double>, std::optional<double>>;
 
-Tolerance read_tolerance(const Field& reference) {
+Threshold read_threshold(const Field& reference) {
   const auto method = reference.find("ValidationMethod");
   const bool is_relative =
       method && supported(*method, "SideBySideComparison SideBySideRelativeComparison") == 1;
@@ -116,6 +137,7 @@ void read_references(const std::vector<Field>& references, const std::vector<Fie
   std::vector<std::string> labels(items.size());
   std::ranges::transform(items, labels.begin(), label_of);
   ExpectedFiles expected;
+  Threshold shared;
   std::set<std::size_t> covered;
   for (const Field& reference : references) {
     require_known_keys(reference,
@@ -134,13 +156,19 @@ void read_references(const std::vector<Field>& references, const std::vector<Fie
     if (!covered.insert(position).second) {
       name.refuse(format("'{}' has two references", name.text()), "remove one of them");
     }
-    const Tolerance tolerance = read_tolerance(reference);
-    if (!expected.files.empty() && tolerance != Tolerance(target.rtol, target.atol)) {
+    const Threshold tolerance = read_threshold(reference);
+    if (!expected.files.empty() && tolerance != shared) {
       reference.refuse(
           "references that differ in ValidationMethod or ValidationThreshold are not supported",
           "give them all the same");
     }
-    std::tie(target.rtol, target.atol) = tolerance;
+    shared = tolerance;
+    const auto set = [&](Tolerance& own, std::optional<double> value) {
+      if (value)
+        own.for_all.emplace(to_text(Value(*value)), reference.where(), "'ValidationThreshold'");
+    };
+    set(target.tolerances.relative, tolerance.first);
+    set(target.tolerances.absolute, tolerance.second);
     expected.files.push_back({position, read_expected(reference, names)});
   }
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -160,7 +188,9 @@ void read_references(const std::vector<Field>& references, const std::vector<Fie
 
 }  // namespace
 
-void read_arguments(const Field& specification, const KernelNames& names, KernelTarget& target) {
+std::vector<Passed> read_arguments(const Field& specification, const KernelNames& names,
+                                   KernelTarget& target) {
+  std::vector<Passed> passed;
   const std::vector<Field> items = items_of(specification, "Arguments");
   const bool some_are_marked = std::ranges::any_of(items, is_marked_output);
   std::set<std::string> taken;
@@ -174,13 +204,16 @@ void read_arguments(const Field& specification, const KernelNames& names, Kernel
       name = format("argument_{}", taken.size() + 1);
     while (names.parameter(name) != nullptr || !taken.insert(name).second) name += '_';
 
-    Argument& argument = target.arguments.emplace_back(read_argument(item, name, names));
+    if (memory_type(item) != MemoryType::symbol) passed.push_back({target.arguments.size()});
+    Argument& argument =
+        target.arguments.emplace_back(read_argument(item, name, names, target.kernel.language));
     if (auto* buffer = std::get_if<Buffer>(&argument.content); buffer && some_are_marked) {
       buffer->check = is_marked_output(item);
     }
   }
   const std::vector<Field> references = items_of(specification, "ReferenceArguments");
   if (!references.empty()) read_references(references, items, names, target);
+  return passed;
 }
 
 }  // namespace trimtab::core::t1

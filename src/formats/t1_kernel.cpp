@@ -33,11 +33,11 @@ void refuse_what_we_lack(const Field& specification) {
   }
 }
 
-Template literal_flag(const Field& option) {
+Template literal(const Field& field, const std::string& role) {
   std::string text;
-  for (const char letter : option.text())
+  for (const char letter : field.text())
     text.append(letter == '{' || letter == '}' ? 2 : 1, letter);
-  return {text, option.where(), "a compiler option"};
+  return {text, field.where(), role};
 }
 
 Expression divided_up(const Expression& total, const std::string& divisor) {
@@ -61,8 +61,8 @@ std::vector<Expression> read_sides(const Field& specification, const char* key,
 }
 
 // As Kernel Tuner launches it, which leaves GlobalSize unread.
-void read_divided_launch(const Field& specification, const KernelNames& names, Kernel& kernel) {
-  kernel.block = read_sides(specification, "LocalSize", names, [&](const Axis& axis) {
+void read_divided_launch(const Field& specification, const KernelNames& names, Call& call) {
+  call.block = read_sides(specification, "LocalSize", names, [&](const Axis& axis) {
     return names.parameter(axis.block_name) != nullptr ? axis.block_name : axis.default_block;
   });
   for (const Axis& axis : axes) {
@@ -73,10 +73,10 @@ void read_divided_launch(const Field& specification, const KernelNames& names, K
     if (factors.empty()) {
       factors.emplace_back(names.parameter(axis.block_name) != nullptr ? axis.block_name : "1");
     }
-    const std::size_t side = kernel.grid.size();
-    kernel.grid.push_back(side < names.problem_size().size()
-                              ? divided_up(names.problem_size()[side], join(factors, " * "))
-                              : Expression("1", specification.where(), "ProblemSize"));
+    const std::size_t side = call.grid.size();
+    call.grid.push_back(side < names.problem_size().size()
+                            ? divided_up(names.problem_size()[side], join(factors, " * "))
+                            : Expression("1", specification.where(), "ProblemSize"));
   }
 }
 
@@ -85,18 +85,19 @@ void read_global_launch(const Field& specification, const KernelNames& names, Ke
     if (items_of(specification, axis.divisor).empty()) continue;
     (void)needed(specification, "ProblemSize", "[4096, 4096]");
   }
-  if (kernel.language == Language::cuda) {
+  Call& call = kernel.calls.front();
+  if (has_grid(kernel.language)) {
     (void)needed(specification, "GlobalSize", R"({"X": "4096 // block"})");
     (void)needed(specification, "LocalSize", R"({"X": "block"})");
   }
   const auto one = [](const Axis&) { return "1"; };
-  kernel.block = read_sides(specification, "LocalSize", names, one);
-  kernel.grid = read_sides(specification, "GlobalSize", names, one);
+  call.block = read_sides(specification, "LocalSize", names, one);
+  call.grid = read_sides(specification, "GlobalSize", names, one);
   const auto type = specification.find("GlobalSizeType");
   const bool counts_threads = type && supported(*type, "CUDA OpenCL") == 1;
   if (!counts_threads) return;
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    kernel.grid[i] = divided_up(kernel.grid[i], kernel.block[i].text());
+    call.grid[i] = divided_up(call.grid[i], call.block[i].text());
   }
 }
 
@@ -107,6 +108,7 @@ void define_kernel_tuner_macros(const KernelNames& names, const Path& folder, Ke
   };
   define("kernel_tuner", "1", kernel.source.where);
   if (names.problem_size().empty()) return;
+  const Call& call = kernel.calls.front();
 
   require_regular_file(kernel.source, folder);
   const std::string source = read_file(folder / kernel.source.path, kernel.source.where);
@@ -118,8 +120,8 @@ void define_kernel_tuner_macros(const KernelNames& names, const Path& folder, Ke
     define(name, format("int({})", side.text()), side.where());
   };
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    define_if_used(axes.at(i).block_name, kernel.block[i]);
-    define_if_used(axes.at(i).grid_name, kernel.grid[i]);
+    define_if_used(axes.at(i).block_name, call.block[i]);
+    define_if_used(axes.at(i).grid_name, call.grid[i]);
   }
 }
 
@@ -170,38 +172,38 @@ KernelTarget read_target(const Field& specification, const Path& folder,
                          std::span<const Parameter> parameters) {
   if (!specification.is_table()) specification.refuse_type("an object", R"({"Language": "CUDA"})");
   const std::size_t language = supported(needed(specification, "Language", "\"CUDA\""),
-                                         "C C++ CUDA");  // as Language has them
+                                         "C C++ CUDA OpenCL");  // as Language has them
   refuse_what_we_lack(specification);
   const Field name = needed(specification, "KernelName", "\"add\"");
   KernelTarget target{
       .kernel = {.source = read_path(needed(specification, "KernelFile", "\"add.cu\"")),
                  .language = static_cast<Language>(language),
-                 .name = name.text(),
-                 .name_where = name.where()}};
+                 .calls = {Call{literal(name, "the kernel's name")}}}};
   Kernel& kernel = target.kernel;
+  Call& call = kernel.calls.front();
   for (const Field& option : items_of(specification, "CompilerOptions")) {
-    kernel.flags.push_back(literal_flag(option));
+    kernel.flags.push_back(literal(option, "a compiler option"));
   }
 
   const KernelNames names(specification, parameters);
   if (names.problem_size().empty()) {
     read_global_launch(specification, names, kernel);
   } else {
-    read_divided_launch(specification, names, kernel);
+    read_divided_launch(specification, names, call);
   }
   if (const auto bytes = specification.find("SharedMemory")) {
     const Expression amount = names.expression(*bytes, "SharedMemory");
-    if (amount.text() != "0") kernel.shared_memory = amount;
-    if (kernel.shared_memory && kernel.language != Language::cuda) {
+    if (amount.text() != "0") call.shared_memory = amount;
+    if (call.shared_memory && kernel.language != Language::cuda) {
       bytes->refuse("'SharedMemory' is for CUDA, but this kernel is not", "remove it");
     }
   }
-  read_arguments(specification, names, target);
-  kernel.passed = pass_all(target.arguments.size());
+  call.passed = read_arguments(specification, names, target);
+
   define_kernel_tuner_macros(names, folder, kernel);
-  if (kernel.language != Language::cuda) {
-    kernel.block.clear();
-    kernel.grid.clear();
+  if (!has_grid(kernel.language)) {
+    call.block.clear();
+    call.grid.clear();
   }
   return target;
 }

@@ -30,6 +30,8 @@ class KernelNames {
                                        std::span<const Parameter> parameters);
 
 // Sets the target's arguments, its reference and its tolerances.
-void read_arguments(const Field& specification, const KernelNames& names, KernelTarget& target);
+// Gives those that the kernel is passed.
+[[nodiscard]] std::vector<Passed> read_arguments(const Field& specification,
+                                                 const KernelNames& names, KernelTarget& target);
 
 }  // namespace trimtab::core::t1

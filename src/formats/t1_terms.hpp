@@ -12,8 +12,9 @@
 namespace trimtab::core::t1 {
 
 // In the order of ElementType.
-inline constexpr auto type_names = std::to_array<std::string_view>(
-    {"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float", "double"});
+inline constexpr auto type_names =
+    std::to_array<std::string_view>({"int8", "uint8", "int16", "uint16", "int32", "uint32", "int64",
+                                     "uint64", "float", "double", "half"});
 
 struct Axis {
   const char* key;      // in GlobalSize and LocalSize

@@ -19,20 +19,41 @@ namespace {
 
 using t1::axes;
 
-const KernelTarget& cuda_target(const Problem& problem) {
+const KernelTarget& writable_target(const Problem& problem) {
   if (const auto* none = std::get_if<NoTarget>(&problem.target); none && none->refusal) {
     throw InputError(*none->refusal);
   }
   const auto* target = std::get_if<KernelTarget>(&problem.target);
   if (target == nullptr) {
-    throw InputError({problem.file}, "T1 cannot hold a space without a kernel",
+    throw InputError({problem.file},
+                     std::holds_alternative<CommandTarget>(problem.target)
+                         ? "T1 cannot hold a command"
+                         : "T1 cannot hold a space without a kernel",
                      "add a [kernel] table");
   }
-  if (const Kernel& kernel = target->kernel; kernel.language != Language::cuda) {
-    throw InputError(kernel.source.where,
-                     format("T1's schema has no language for a kernel in {}",
-                            kernel.language == Language::c ? "C" : "C++"),
-                     "export a problem whose kernel is CUDA");
+  const Kernel& kernel = target->kernel;
+  if (!has_grid(kernel.language)) {
+    throw InputError(
+        kernel.source.where,
+        format("T1's schema has no language for a kernel in {}", title_of(kernel.language)),
+        "export a problem whose kernel is CUDA or OpenCL");
+  }
+  const auto refuse_if = [](bool is_used, const Location& where, const std::string& feature) {
+    if (is_used)
+      throw InputError(where, "T1 cannot hold " + feature, "export a problem without it");
+  };
+  refuse_if(kernel.calls.size() > 1, kernel.source.where, "several calls");
+  refuse_if(kernel.calls.front().passed.size() != target->arguments.size() ||
+                !std::ranges::is_sorted(kernel.calls.front().passed, {}, &Passed::argument),
+            kernel.source.where, "a call that does not take every argument, in order");
+  refuse_if(!kernel.parameters_are_macros, kernel.source.where, "parameters that are not macros");
+  refuse_if(target->setup.has_value(), kernel.source.where, "a set-up function");
+  for (const Argument& argument : target->arguments) {
+    refuse_if(argument.type.varying() != nullptr || argument.type.in({}).lanes > 1 ||
+                  argument.type.in({}).element == ElementType::bf16,
+              argument.where, format("the type of '{}'", argument.name));
+    refuse_if(argument.memory != Memory::global, argument.where,
+              format("the memory that '{}' is in", argument.name));
   }
   return *target;
 }
@@ -69,7 +90,7 @@ class T1Writer {
  public:
   T1Writer(const Problem& problem, const Path& output, std::vector<std::string>& warnings)
       : problem_(problem),
-        target_(cuda_target(problem)),
+        target_(writable_target(problem)),
         instance_(problem, {.cores = static_cast<std::int64_t>(core_count())}, {}),
         scope_(instance_.scope(instance_.default_point())),
         output_folder_(
@@ -245,10 +266,16 @@ class T1Writer {
     json_.key("Budget").array([&] { json_.values({{"Type", type}, {"BudgetValue", amount}}); });
   }
 
+  [[nodiscard]] const Call& call() const { return target_.kernel.calls.front(); }
+
+  static bool is_set(const Tolerances& tolerances) {
+    return !tolerances.relative.expressions().empty() || !tolerances.absolute.expressions().empty();
+  }
+
   void write_kernel() {
     const Kernel& kernel = target_.kernel;
-    text("Language", "CUDA");
-    text("KernelName", kernel.name);
+    text("Language", std::string(title_of(kernel.language)));
+    text("KernelName", fixed(call().name, "the kernel's name").expand(scope_));
     text("KernelFile", relative(kernel.source.path));
     write_options();
     write_launch();
@@ -260,10 +287,10 @@ class T1Writer {
                           [&](const Verifier&) { leave_out("the verifier"); },
                           [&](const ExpectedFiles& expected) { write_references(expected); }},
                target_.reference);
-    if (!std::holds_alternative<ExpectedFiles>(target_.reference) &&
-        (target_.rtol || target_.atol)) {
+    if (!std::holds_alternative<ExpectedFiles>(target_.reference) && is_set(target_.tolerances)) {
       warn("left out rtol and atol, which T1 has only for expected values");
     }
+    if (target_.flush_cache) warn("left out flush_cache, which T1 cannot say");
   }
 
   void write_options() {
@@ -303,8 +330,8 @@ class T1Writer {
   // Kernel Tuner reads neither GlobalSize nor LocalSize. It takes the block from parameters with
   // set names, and the grid from ProblemSize, without which it stops rather than launch wrongly.
   void write_launch() {
-    const std::vector<std::string> block = sides(target_.kernel.block);
-    const std::vector<std::string> grid = sides(target_.kernel.grid);
+    const std::vector<std::string> block = sides(call().block);
+    const std::vector<std::string> grid = sides(call().grid);
     const auto write_sides = [&](std::string_view key, const std::vector<std::string>& extent) {
       json_.key(key).object([&] {
         for (std::size_t i = 0; i < axes.size(); ++i) text(axes.at(i).key, extent[i]);
@@ -313,7 +340,7 @@ class T1Writer {
     text("GlobalSizeType", "CUDA");
     write_sides("GlobalSize", grid);
     write_sides("LocalSize", block);
-    if (const auto& bytes = target_.kernel.shared_memory) {
+    if (const auto& bytes = call().shared_memory) {
       json_.field("SharedMemory", fixed(*bytes).evaluate_integer(scope_));
       warn("Kernel Tuner 1.4 ignores SharedMemory");
     }
@@ -329,7 +356,8 @@ class T1Writer {
   }
 
   void write_argument(const Argument& argument) {
-    const std::string type(t1::type_names.at(static_cast<std::size_t>(argument.type)));
+    const ElementType element = argument.type.in({}).element;
+    const std::string type(t1::type_names.at(static_cast<std::size_t>(element)));
     const auto* buffer = std::get_if<Buffer>(&argument.content);
     text("Name", argument.name);
     text("Type", type);
@@ -344,7 +372,7 @@ class T1Writer {
     constexpr std::array access_names = {"ReadOnly", "WriteOnly", "ReadWrite"};
     text("AccessType", access_names.at(static_cast<std::size_t>(buffer->access)));
     json_.field("Size", fixed(buffer->size).evaluate_integer(scope_));
-    json_.count("TypeSize", size_of(argument.type));
+    json_.count("TypeSize", size_of(element));
     std::visit([&](const auto& fill) { write_fill(fill, argument); }, buffer->fill);
     const auto* formula = std::get_if<Expression>(&buffer->fill);
     if (std::holds_alternative<NamedFile>(buffer->fill) || (formula && uses_index(*formula))) {
@@ -352,7 +380,10 @@ class T1Writer {
           format("the fill of '{}', which is neither constant nor random", argument.name));
     }
     if (buffer->access != Access::read) json_.count("Output", buffer->check ? 1 : 0);
+    if (is_set(buffer->tolerances)) warn(format("left out the tolerances of '{}'", argument.name));
   }
+
+  void write_fill(SetUpFill /*refused earlier*/, const Argument& /*argument*/) {}
 
   void write_fill(ZeroFill /*zeros*/, const Argument& /*argument*/) {
     text("FillType", "Constant");
@@ -360,7 +391,7 @@ class T1Writer {
   }
 
   void write_fill(const RandomFill& random, const Argument& argument) {
-    const Value usual_high = std::int64_t{is_floating(argument.type) ? 1 : 100};
+    const Value usual_high = std::int64_t{is_floating(argument.type.in({}).element) ? 1 : 100};
     if (random.low && to_number(fixed_number(*random.low)) != 0.0) {
       throw InputError(
           random.low->where(),
@@ -411,17 +442,19 @@ class T1Writer {
         } else {
           write_fill(entry.file, output);
         }
-        write_tolerance();
+        write_tolerance(output.type.in({}).element);
       });
     });
   }
 
-  void write_tolerance() {
-    const bool is_relative = target_.rtol.value_or(0) > 0;
-    if (!is_relative && !target_.atol) return;
-    if (is_relative && target_.atol) warn("left out atol, since T1 takes one threshold");
+  void write_tolerance(ElementType type) {
+    const Expression* rtol = target_.tolerances.relative.find(type);
+    const Expression* atol = target_.tolerances.absolute.find(type);
+    const bool is_relative = rtol != nullptr && fixed(*rtol).evaluate_number(scope_) > 0;
+    if (!is_relative && atol == nullptr) return;
+    if (is_relative && atol != nullptr) warn("left out atol, since T1 takes one threshold");
     text("ValidationMethod", is_relative ? "SideBySideRelativeComparison" : "SideBySideComparison");
-    json_.field("ValidationThreshold", is_relative ? *target_.rtol : *target_.atol);
+    json_.field("ValidationThreshold", fixed(is_relative ? *rtol : *atol).evaluate_number(scope_));
   }
 
   const Problem& problem_;

@@ -28,6 +28,7 @@ struct Inspection {
   // Elements of an output that are out of tolerance, or of a read-only input that changed.
   std::uint64_t bad_count = 0;
   std::uint64_t first_bad = 0;
+  double max_error = 0;
 };
 
 // A buffer, and its contents in the host's memory; a span is empty where the plan has no memory.
@@ -59,22 +60,32 @@ class Device {
   virtual void download(std::size_t buffer, std::uint64_t offset, std::span<std::byte> bytes) = 0;
 };
 
-// One target language. `own_source` and `refuse` run in the tuner. The others run in workers, and
-// throw InputError when something that they need is missing.
+// What a variant can reach of the worker that runs it, and so how long that worker may be kept.
+enum class Reach : std::uint8_t {
+  device,   // only the device: until it spoils that
+  memory,   // the worker's memory too: until a variant fails, or many have been loaded
+  process,  // threads, modes and the environment too: each variant gets a new worker
+};
+
+// One target language. `default_compiler` and `own_source` run in the tuner. The others
+// run in workers, and throw InputError when something that they need is missing.
 struct Backend {
-  std::string_view name;
-  // Variants run on the host's cores: compilers wait while they do, and each gets a new process.
-  bool runs_on_host = false;
+  Language device_kind = Language::cpp;  // languages that have the same one can share a worker
+  Reach reach = Reach::process;
+  bool has_support_code = false;  // that its device needs, built from a job with no source
   Pace pace;
 
+  std::string (*default_compiler)(Language language) = nullptr;
   CompilerInfo (*probe_compiler)(const BuildJob& job) = nullptr;
   // The code that it compiles around the user's, or for itself.
   std::string (*own_source)(const BuildJob& job) = nullptr;
   Built (*compile)(const BuildJob& job) = nullptr;
   std::vector<DeviceInfo> (*list_devices)() = nullptr;
   std::unique_ptr<Device> (*open_device)(std::size_t index) = nullptr;
-  // Why the launch is past the device's limits, if it is.
-  std::optional<Failure> (*refuse)(const Launch& launch, const DeviceLimits& limits) = nullptr;
 };
+
+// Why a launch on a grid is past the device's limits, if it is.
+[[nodiscard]] std::optional<Failure> refuse_launch(const Launch& launch,
+                                                   const DeviceLimits& limits);
 
 }  // namespace trimtab::core

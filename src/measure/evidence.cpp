@@ -6,43 +6,56 @@
 
 #include "base/text.hpp"
 #include "measure/guards.hpp"
+#include "problem/elements.hpp"
 
 namespace trimtab::core {
 namespace {
 
 std::string element_text(ElementType type, std::span<const std::byte> bytes) {
-  return visit_type(type, [&](auto element) {
-    std::memcpy(&element, bytes.data(), sizeof element);
-    return format("{}", +element);
+  return visit_type(type, [&]<class Element>(Element) {
+    using Shown = std::conditional_t<std::is_class_v<Element>, float, Element>;
+    return format("{}", +static_cast<Shown>(load_element<Element>(bytes, 0)));
   });
+}
+
+// "c[5]", or "c[1].y" in a buffer of vectors.
+std::string place_text(const BufferPlan& plan, std::uint64_t index) {
+  const std::string element = format("{}[{}]", plan.name, index / plan.lanes);
+  const std::uint64_t lane = index % plan.lanes;
+  if (plan.lanes == 1) return element;
+  return plan.lanes <= 4 ? format("{}.{}", element, "xyzw"[lane])
+                         : format("{}.s{:x}", element, lane);
 }
 
 bool is_poison(const BufferPlan& plan, std::span<const std::byte> got,
                std::span<const std::byte> want) {
-  return plan.access == Access::write && std::ranges::equal(got, want, [&](auto a, auto b) {
-           return a == (is_floating(plan.type) ? std::byte{poison_byte} : ~b);
-         });
+  if (plan.access != Access::write) return false;
+  if (is_floating(plan.type))
+    return std::ranges::count(got, std::byte{poison_byte}) == std::ssize(got);
+  return std::ranges::equal(got, want, {}, {}, std::bit_not{});
 }
 
 }  // namespace
 
 std::string stray_write_text(const BufferPlan& plan, std::int64_t offset) {
-  const auto size = static_cast<std::int64_t>(size_of(plan.type));
+  const auto size = static_cast<std::int64_t>(size_of(plan.type) * plan.lanes);
   const std::int64_t index = (offset < 0 ? offset - size + 1 : offset) / size;
   return format("wrote {}[{}], {} of a buffer of {}", plan.name, index,
-                offset < 0 ? "before the start" : "past the end", count_of(plan.count, "element"));
+                offset < 0 ? "before the start" : "past the end",
+                count_of(plan.count / plan.lanes, "element"));
 }
 
 std::string mismatch_text(const BufferData& buffer, const Inspection& inspection,
                           std::span<const std::byte> got) {
   const BufferPlan& plan = buffer.plan;
   const bool is_input = plan.access == Access::read;
+  const ElementType wanted_type = is_input ? plan.type : plan.expected_type();
   const auto want = (is_input ? buffer.initial : buffer.expected)
-                        .subspan(inspection.first_bad * got.size(), got.size());
+                        .subspan(inspection.first_bad * size_of(wanted_type), size_of(wanted_type));
   const std::string found =
-      format("{}[{}] is {}", plan.name, inspection.first_bad, element_text(plan.type, got));
-  const std::string extent =
-      format("{} of {}", inspection.bad_count, count_of(plan.count, "element"));
+      format("{} is {}", place_text(plan, inspection.first_bad), element_text(plan.type, got));
+  const std::string extent = format("{} of {}", inspection.bad_count,
+                                    count_of(plan.count, plan.lanes == 1 ? "element" : "lane"));
   if (is_input) {
     return format(
         "changed a read-only input: {}, and was {} ({} changed); if that is meant, give it "
@@ -50,8 +63,8 @@ std::string mismatch_text(const BufferData& buffer, const Inspection& inspection
         found, element_text(plan.type, want), extent);
   }
   return format("{}{}, expected {} ({} wrong{})", found,
-                is_poison(plan, got, want) ? " (never written)" : "", element_text(plan.type, want),
-                extent,
+                is_poison(plan, got, want) ? " (never written)" : "",
+                element_text(wanted_type, want), extent,
                 is_floating(plan.type) ? format("; rtol {}, atol {}", plan.rtol, plan.atol) : "");
 }
 
@@ -59,12 +72,13 @@ std::optional<std::string> nan_text(const BufferPlan& plan, std::span<const std:
   if (!is_floating(plan.type)) return std::nullopt;
   const auto index = visit_type(plan.type, [&]<class Element>(Element) -> std::uint64_t {
     const std::span elements(reinterpret_cast<const Element*>(values.data()), plan.count);
-    return std::ranges::find_if(elements, [](Element x) { return std::isnan(x); }) -
+    return std::ranges::find_if(elements,
+                                [](Element x) { return std::isnan(static_cast<double>(x)); }) -
            elements.begin();
   });
   if (index == plan.count) return std::nullopt;
   return format(
-      "{}[{}] is NaN, which no answer can match{}", plan.name, index,
+      "{} is NaN, which no answer can match{}", place_text(plan, index),
       plan.access == Access::write
           ? "; an output that is added to, or written in part, needs access = \"read_write\""
           : "");

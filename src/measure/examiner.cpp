@@ -11,9 +11,11 @@ namespace trimtab::core {
 Examiner::Examiner(std::unique_ptr<Device> device, std::function<void(Stage)> announce)
     : device_(std::move(device)), announce_(std::move(announce)) {}
 
-Reading Examiner::examine(const RunRequest& request) {
+Reading Examiner::examine(RunRequest request) {
   try {
     prepare(request);
+    pass_values(request.launch);
+    if (request.verifier) pass_values(*request.verifier);
     announce_(Stage::loading);
     device_->load(request.launch);
     announce_(Stage::checking);
@@ -21,9 +23,9 @@ Reading Examiner::examine(const RunRequest& request) {
     announce_(Stage::running);
     const Timing timing = device_->run(request.launch, request.count);
     announce_(Stage::checking);
-    check(request);
-
-    Reading reading{.first_is_cold = timing.first_is_cold, .clock_share = timing.clock_share};
+    Reading reading{.first_is_cold = timing.first_is_cold,
+                    .clock_share = timing.clock_share,
+                    .max_error = check(request)};
     constexpr Milliseconds nanosecond{1e-6};  // a clock may not tick during an empty kernel
     for (const auto time : timing.times)
       reading.samples.push_back({std::max(time, nanosecond).count()});
@@ -39,21 +41,31 @@ void Examiner::prepare(const RunRequest& request) {
   prepared_.clear();
   buffers_.clear();
   memories_.clear();
-  const auto attach = [&](int id, const BufferPlan& plan, bool writable) {
+  const auto attach = [&](int id, std::uint64_t size, bool writable) {
     if (id == no_memory) return std::span<std::byte>();
-    return memories_.emplace(id, SharedMemory::attach(id, plan.bytes(), writable))
-        .first->second.bytes();
+    return memories_.emplace(id, SharedMemory::attach(id, size, writable)).first->second.bytes();
   };
   for (const BufferPlan& plan : request.workload.buffers) {
-    const auto expected = attach(plan.expected, plan, request.capture);
-    buffers_.push_back({plan, attach(plan.initial, plan, false)});
+    const auto expected = attach(plan.expected, plan.expected_bytes(), request.capture);
+    buffers_.push_back({plan, attach(plan.initial, plan.bytes(), false)});
     if (!request.capture) buffers_.back().expected = expected;
   }
   device_->prepare(buffers_, request.workload.support);
   prepared_ = key;
 }
 
-void Examiner::check(const RunRequest& request) {
+// A scalar from the set-up function is known only now.
+void Examiner::pass_values(Launch& launch) const {
+  for (Step& step : launch.steps) {
+    for (Operand& operand : step.operands) {
+      if (operand.memory != Memory::value) continue;
+      const auto value = buffers_[*operand.buffer].initial;
+      operand = {.bytes = {reinterpret_cast<const char*>(value.data()), value.size()}};
+    }
+  }
+}
+
+double Examiner::check(const RunRequest& request) {
   const std::vector<Inspection> inspections = device_->inspect();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (!inspections[i].stray_write) continue;
@@ -74,6 +86,8 @@ void Examiner::check(const RunRequest& request) {
   }
   if (request.capture) capture();
   if (request.verifier) verify(*request.verifier);
+  return inspections.empty() ? 0
+                             : std::ranges::max(inspections, {}, &Inspection::max_error).max_error;
 }
 
 void Examiner::capture() {
@@ -91,7 +105,7 @@ void Examiner::capture() {
 // The verifier gets copies, so it may sort or overwrite them.
 void Examiner::verify(const Launch& verifier) {
   std::vector<std::vector<std::byte>> copies;
-  HostOperands operands(verifier.operands, [&](const Operand& operand) -> void* {
+  HostOperands operands(verifier.steps, [&](const Operand& operand) -> void* {
     const BufferData& buffer = buffers_[*operand.buffer];
     auto& copy = copies.emplace_back(buffer.plan.bytes());
     if (operand.initial || buffer.plan.access == Access::read) {

@@ -14,11 +14,13 @@ class Examiner {
  public:
   Examiner(std::unique_ptr<Device> device, std::function<void(Stage)> announce);
 
-  [[nodiscard]] Reading examine(const RunRequest& request);
+  [[nodiscard]] Reading examine(RunRequest request);
 
  private:
   void prepare(const RunRequest& request);
-  void check(const RunRequest& request);
+  void pass_values(Launch& launch) const;
+  // Gives the largest error in an output.
+  double check(const RunRequest& request);
   void capture();
   void verify(const Launch& verifier);
 

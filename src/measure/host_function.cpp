@@ -1,7 +1,5 @@
 #include "measure/host_function.hpp"
 
-#include <sys/mman.h>
-
 #include "base/text.hpp"
 #include "measure/backend.hpp"
 #include "os/library.hpp"
@@ -10,9 +8,8 @@ namespace trimtab::core {
 
 HostFunction::HostFunction(const std::string& binary) {
   // It stays open, because the loader would take a second file with the same number for the first.
-  const int file = memfd_create("variant", MFD_CLOEXEC);
-  if (file < 0 || !write_all(file, binary)) throw_errno("copy a binary to memory");
-  const std::string path = format("/proc/self/fd/{}", file);
+  static std::vector<MemoryFile> files;
+  const std::string path = files.emplace_back(binary).path;
   const auto library = Library::open(path);
   if (!library) {
     std::string reason = Library::last_error();

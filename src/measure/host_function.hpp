@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -8,8 +9,11 @@
 namespace trimtab::core {
 
 // The C boundary that the C and C++ back end wraps around the user's function. Each operand is a
-// buffer or points to a scalar. It returns 0 if a verifier rejects the answer, and otherwise 1.
+// buffer or points to a scalar. It returns 0 if a verifier rejects the answer or a launch failed,
+// and otherwise 1.
 inline constexpr const char* host_entry_name = "trimtab_entry_1";
+
+inline constexpr std::size_t largest_scalar = 128;  // sixteen doubles
 
 // Such a function, loaded into this process from the bytes of its shared library.
 class HostFunction {
@@ -23,16 +27,18 @@ class HostFunction {
   int (*entry_)(void* const* operands) = nullptr;
 };
 
-// What such a function is called with. It holds its own aligned copies of the scalars.
+// What a function or a kernel is called with. It holds its own aligned copies of the scalars.
 class HostOperands {
  public:
-  // `address_of` is asked for each operand that is a buffer.
+  // Those of all the steps, in order. `address_of` is asked for each operand that is a buffer.
   template <class AddressOf>
-  HostOperands(const std::vector<Operand>& operands, const AddressOf& address_of)
-      : scalars_(operands.size()) {
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      operands[i].bytes.copy(reinterpret_cast<char*>(&scalars_[i]), sizeof scalars_[i]);
-      pointers_.push_back(operands[i].buffer ? address_of(operands[i]) : &scalars_[i]);
+  HostOperands(std::span<const Step> steps, const AddressOf& address_of) {
+    for (const Step& step : steps) {
+      for (const Operand& operand : step.operands) {
+        Scalar& scalar = scalars_.emplace_back();
+        operand.bytes.copy(scalar.bytes.data(), scalar.bytes.size());
+        pointers_.push_back(operand.buffer ? address_of(operand) : &scalar);
+      }
     }
   }
   HostOperands(const HostOperands&) = delete;
@@ -41,7 +47,11 @@ class HostOperands {
   [[nodiscard]] std::span<void*> pointers() { return pointers_; }
 
  private:
-  std::vector<std::uint64_t> scalars_;
+  struct alignas(largest_scalar) Scalar {
+    std::array<char, largest_scalar> bytes;
+  };
+
+  std::deque<Scalar> scalars_;
   std::vector<void*> pointers_;
 };
 

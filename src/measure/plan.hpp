@@ -22,25 +22,36 @@ struct DeviceInfo {
   std::string architecture;  // what binaries are built for
   std::string driver;
   DeviceLimits limits;
+  bool uses_host_cores = false;  // so compilers must wait while it measures
 };
 
 struct ArgumentType {
-  ElementType type = ElementType::f32;
+  DataType type;
   bool is_buffer = false;
+};
+
+struct EntryPoint {
+  std::string name;
+  std::vector<ArgumentType> signature;
 };
 
 struct BuildJob {
   Language language = Language::cpp;
   std::string folder;  // where the compiler runs
   std::string source;  // a path; empty for the back end's own support code
-  std::string name;
-  std::vector<ArgumentType> signature;
+  std::vector<EntryPoint> functions;
+  std::vector<std::string> symbols;  // the __constant__ variables that are filled
   bool is_verifier = false;
   std::vector<std::string> compiler;
   std::vector<std::string> flags;
   std::vector<std::string> macros;                  // "NAME=TEXT"
+  std::vector<std::string> declarations;            // lines of code that go before the source
   std::map<std::string, std::string> marked_files;  // see Sources
   std::string architecture;
+  std::string sources_digest;
+  // Where headers may be kept precompiled: the start of a file's name, which stands for the
+  // compiler, the flags and the system's headers. Empty if there is no cache.
+  std::string precompiled;
 };
 
 struct CompilerInfo {
@@ -49,17 +60,30 @@ struct CompilerInfo {
   std::vector<std::string> include_folders;
 };
 
+// The most that any of a binary's CUDA kernels takes, for each thread.
+struct Usage {
+  std::int64_t registers = 0;
+  std::int64_t spilled_bytes = 0;
+};
+
 struct Built {
   std::string binary;
   std::optional<Failure> failure;
+  Usage usage;
 };
 
 inline constexpr int no_memory = -1;
 
+struct TexturePlan {
+  std::vector<std::int64_t> shape;
+  Sampling sampling;
+};
+
 struct BufferPlan {
   std::string name;
   ElementType type = ElementType::f32;
-  std::uint64_t count = 0;
+  std::uint64_t count = 0;  // each lane of a vector counting
+  std::uint32_t lanes = 1;
   Access access = Access::read;
   double rtol = 0;
   double atol = 0;
@@ -67,8 +91,14 @@ struct BufferPlan {
   // compared has expected ones.
   int initial = no_memory;
   int expected = no_memory;
+  bool expects_doubles = false;  // or else values of its own type
+  std::optional<TexturePlan> texture;
 
   [[nodiscard]] std::uint64_t bytes() const { return count * size_of(type); }
+  [[nodiscard]] ElementType expected_type() const {
+    return expects_doubles ? ElementType::f64 : type;
+  }
+  [[nodiscard]] std::uint64_t expected_bytes() const { return count * size_of(expected_type()); }
 };
 
 struct Workload {
@@ -81,16 +111,26 @@ struct Operand {
   std::optional<std::size_t> buffer;  // a position in Workload::buffers, or else `bytes`
   bool initial = false;
   std::string bytes;
+  Memory memory = Memory::global;
+  std::uint64_t local_size = 0;  // in bytes, of local memory, which has neither
 };
 
-struct Launch {
-  std::string variant;  // equal for the same binary, launched in the same way
-  std::string binary;
+struct Step {
+  std::string name;
   std::vector<Operand> operands;
   std::array<std::int64_t, 3> grid = {1, 1, 1};
   std::array<std::int64_t, 3> block = {1, 1, 1};
   std::int64_t shared_memory = 0;
+};
+
+struct Launch {
+  std::string variant;  // equal for the same binary, launched in the same way
+  Language language = Language::cpp;
+  std::string binary;
+  std::vector<Step> steps;       // one for each of BuildJob::functions
+  std::vector<Operand> symbols;  // and of BuildJob::symbols
   Environment environment;
+  bool flush_cache = false;
 };
 
 // Run a variant `count` times from fresh buffers, then check them.
@@ -108,7 +148,9 @@ struct Reading {
   std::vector<Sample> samples;
   bool first_is_cold = false;  // the first sample includes the costs of a first call
   std::optional<double> clock_share;
-  bool spoils_worker = false;  // the process cannot run anything else
+  std::optional<Milliseconds> run_length;  // where a sample's time is only a part of its run
+  double max_error = 0;                    // over the outputs that were compared
+  bool spoils_worker = false;              // the process cannot run anything else
 };
 
 // Whose code a device worker is running. Only the user's counts against the time limit.

@@ -91,7 +91,7 @@ class Sampler {
     if (!trial_.ok()) return false;
     if (reading.clock_share) clock_shares_.push_back(*reading.clock_share);
     for (Sample& sample : reading.samples) {
-      usual_ = Milliseconds(sample[0]);
+      usual_ = reading.run_length.value_or(Milliseconds(sample[0]));
       if (const auto cost = rule_.cost ? rule_.cost(sample) : std::nullopt) {
         least_cost_ = std::min(*cost, least_cost_.value_or(*cost));
       }

@@ -14,6 +14,8 @@ struct Pace {
   Milliseconds first_run_excess{100};
   // A span that is small beside a trial's other costs, so that runs which fit in it are free.
   Milliseconds free_time{0};
+  // What a driver may spend compiling in a first launch, which is not held against the variant.
+  Seconds first_launch{0};
 };
 
 // How often to run a variant.

@@ -7,7 +7,6 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "measure/source_text.hpp"
-#include "os/mapping.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -19,11 +18,6 @@ bool is_file(const Path& path) {
   return is_regular_file(path, ignored);
 }
 
-fs::file_time_type write_time(const Path& path) {
-  std::error_code ignored;
-  return last_write_time(path, ignored);
-}
-
 bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
   return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
 }
@@ -33,7 +27,11 @@ bool is_header(const Path& path) {
 }
 
 bool is_code(const Path& path) {
-  return is_header(path) || has_extension(path, {".c", ".cc", ".cpp", ".cxx", ".cu"});
+  return is_header(path) || has_extension(path, {".c", ".cc", ".cpp", ".cxx", ".cu", ".cl"});
+}
+
+std::string included_name(std::string_view quoted) {
+  return std::string(quoted.substr(1, quoted.find_first_of("\">", 1) - 1));
 }
 
 // "-Wl,-L,lib" stands for "-L" and "lib".
@@ -96,6 +94,7 @@ class Sources::Walk {
       queue_.pop_back();
       read(path, is_users);
     }
+    note_unfound_headers();
     std::ranges::sort(system_digests_);
     sources_.system_digest_ = digest_parts(system_digests_);
   }
@@ -113,7 +112,7 @@ class Sources::Walk {
       if (is_code(path) || flag.starts_with('@')) {
         enqueue(path, true);
       } else {
-        record(path, write_time(path), digest_file(path));
+        sources_.files_.add(path);
       }
     }
     for (const auto& folder : option_values(flags_, {"-L"})) {
@@ -121,7 +120,7 @@ class Sources::Walk {
         for (const auto& file :
              {"lib" + name + ".a", "lib" + name + ".so", name.substr(1)}) {  // -l:FILE
           const Path path = search_.folder / folder / file;
-          if (is_file(path)) record(path, write_time(path), digest_file(path));
+          if (is_file(path)) sources_.files_.add(path);
         }
       }
     }
@@ -173,12 +172,20 @@ class Sources::Walk {
     }
   }
 
-  void record(const Path& path, fs::file_time_type written, std::string contents_digest) {
-    std::error_code ignored;
-    const Path real = weakly_canonical(path, ignored);
-    const std::string name = proximate(real, search_.folder, ignored);
-    sources_.files_[name] = std::move(contents_digest);
-    sources_.write_times_[name] = written;
+  void note_unfound_headers() {
+    const Path source = search_.folder / search_.source;
+    int depth = 0;
+    for_each_directive(
+        without_comments(try_read_file(source).value_or("")), [&](auto name, auto rest) {
+          depth += (name.starts_with("if") ? 1 : 0) - (name == "endif" ? 1 : 0);
+          if (name != "include" || depth > 0 || rest.find_first_of("\"<") != 0) return;
+          const std::string file = included_name(rest);
+          const auto holds_it = [&](const Path& folder) { return is_file(folder / file); };
+          if (std::ranges::none_of(user_folders_, holds_it) &&
+              std::ranges::none_of(system_folders_, holds_it)) {
+            sources_.unfound_.push_back(file);
+          }
+        });
   }
 
   void note_identifiers(std::string_view text) {
@@ -188,11 +195,10 @@ class Sources::Walk {
   }
 
   void read(const Path& path, bool is_users) {
-    const auto written = write_time(path);
-    const std::string text = try_read_file(path).value_or("");
+    const std::string text =
+        is_users ? sources_.files_.read(path) : try_read_file(path).value_or("");
     const std::string code = without_comments(text);
     if (is_users) {
-      record(path, written, digest(text));
       note_identifiers(code);
       sources_.pastes_tokens_ |= code.find("##") != std::string::npos;
       sources_.uses_openmp_ |= code.find("_Pragma(\"omp") != std::string::npos;
@@ -212,7 +218,7 @@ class Sources::Walk {
     }
     if (name == "include" || name == "include_next" || name == "embed") {
       if (rest.starts_with('"') || rest.starts_with('<')) {
-        const std::string file(rest.substr(1, rest.find_first_of("\">", 1) - 1));
+        const std::string file = included_name(rest);
         sources_.uses_openmp_ |= is_users && file == "omp.h";
         include(file, beside, is_users);
       } else if (is_users) {
@@ -242,7 +248,7 @@ class Sources::Walk {
   std::vector<std::string> system_digests_;
 };
 
-Sources::Sources(const SourceSearch& search) : folder_(search.folder) { Walk(*this, search).run(); }
+Sources::Sources(const SourceSearch& search) : files_(search.folder) { Walk(*this, search).run(); }
 
 bool Sources::could_see(const std::string& name) const {
   if (identifiers_.contains(name) || system_conditions_.contains(name)) return true;
@@ -259,15 +265,6 @@ bool Sources::could_see(const std::string& name) const {
 
 std::vector<std::string> Sources::identifiers() const {
   return {identifiers_.begin(), identifiers_.end()};
-}
-
-void Sources::require_unchanged() const {
-  for (const auto& [name, written] : write_times_) {
-    const Path path = folder_ / name;
-    if (write_time(path) == written || digest_file(path) == files_.at(name)) continue;
-    throw InputError({name}, "this file changed during the run",
-                     "run the command again; the trials so far are kept with the old version");
-  }
 }
 
 }  // namespace trimtab::core

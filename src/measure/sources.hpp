@@ -1,12 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "os/files.hpp"
+#include "measure/watched_files.hpp"
 
 namespace trimtab::core {
 
@@ -26,8 +25,7 @@ class Sources {
  public:
   explicit Sources(const SourceSearch& search);
 
-  // The user's files, by their path from the problem's folder, with their digests.
-  [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
+  [[nodiscard]] const WatchedFiles& files() const { return files_; }  // the user's
   [[nodiscard]] const std::string& system_digest() const { return system_digest_; }
 
   // The user's files that start with a byte-order mark: as an #include names them, and their paths.
@@ -36,6 +34,13 @@ class Sources {
   // Whether a macro of this name could change the code. In a system header, only a mention in an
   // #if counts: any other would be a clash of names.
   [[nodiscard]] bool could_see(const std::string& name) const;
+  // Whether an #if or the like names it, which sees only a macro.
+  [[nodiscard]] bool tests(const std::string& name) const {
+    return tested_.contains(name) || system_conditions_.contains(name);
+  }
+  // What the source includes under no condition, and no folder holds. A compiler may have it built
+  // in.
+  [[nodiscard]] const std::vector<std::string>& unfound_headers() const { return unfound_; }
   // Whether the user's files #define it with no #ifndef or the like.
   [[nodiscard]] bool overrides(const std::string& name) const {
     return defined_.contains(name) && !tested_.contains(name);
@@ -44,15 +49,11 @@ class Sources {
   // It uses OpenMP, and no flag in any configuration says how; if one does, the flags decide.
   [[nodiscard]] bool needs_openmp_flag() const { return uses_openmp_ && !flags_name_openmp_; }
 
-  // Throws if one of the user's files is no longer what it was when it was read.
-  void require_unchanged() const;
-
  private:
   class Walk;
 
-  Path folder_;
-  std::map<std::string, std::string> files_;
-  std::map<std::string, std::filesystem::file_time_type> write_times_;
+  WatchedFiles files_;
+  std::vector<std::string> unfound_;
   std::map<std::string, std::string> marked_;
   std::string system_digest_;
   std::set<std::string, std::less<>> identifiers_;

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include <sys/mman.h>
 #include "base/text.hpp"
 #include "os/descriptor.hpp"
 
@@ -67,6 +68,12 @@ bool write_all(int descriptor, std::string_view bytes) {
 bool write_file(const Path& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   return file && write_all(file.get(), bytes);
+}
+
+MemoryFile::MemoryFile(std::string_view bytes)
+    : descriptor(memfd_create("trimtab", MFD_CLOEXEC)),
+      path(format("/proc/{}/fd/{}", getpid(), descriptor.get())) {
+  if (!descriptor || !write_all(descriptor.get(), bytes)) throw_errno("make a file in memory");
 }
 
 std::string errno_text() { return std::generic_category().message(errno); }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "os/descriptor.hpp"
 
 namespace trimtab::core {
 
@@ -27,6 +28,14 @@ void require_file(const Path& path, const Location& where);
 // These two return false, with errno set, on failure.
 [[nodiscard]] bool write_all(int descriptor, std::string_view bytes);
 [[nodiscard]] bool write_file(const Path& path, std::string_view bytes);
+
+// A file in memory with these bytes, and a path by which this process or a child can open it.
+struct MemoryFile {
+  explicit MemoryFile(std::string_view bytes);
+
+  Descriptor descriptor;
+  std::string path;
+};
 
 // What errno means, such as "No space left on device".
 [[nodiscard]] std::string errno_text();

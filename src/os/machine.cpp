@@ -7,6 +7,7 @@
 #include <optional>
 #include <thread>
 
+#include <algorithm>
 #include "base/text.hpp"
 #include "os/files.hpp"
 
@@ -42,6 +43,10 @@ std::size_t core_count() {
 
 std::uint64_t memory_size() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+std::uint64_t cache_size() {
+  return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
 }
 
 std::string processor_name() {

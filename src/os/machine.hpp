@@ -9,6 +9,8 @@ namespace trimtab::core {
 // Those that this process may run on.
 [[nodiscard]] std::size_t core_count();
 [[nodiscard]] std::uint64_t memory_size();
+// Of the last level, in bytes; 0 where the system does not say.
+[[nodiscard]] std::uint64_t cache_size();
 [[nodiscard]] std::string processor_name();
 // Its instruction-set extensions, which decide what -march=native means.
 [[nodiscard]] std::string processor_features();

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -47,10 +48,14 @@ Child spawn(const Command& command, int channel) {
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDERR_FILENO);
+  if (!command.shares_output) {
+    posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDERR_FILENO);
+  }
   if (channel >= 0) posix_spawn_file_actions_adddup2(&actions, channel, channel_descriptor);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO,
+                                   command.input.empty() ? "/dev/null" : command.input.c_str(),
+                                   O_RDONLY, 0);
   if (!command.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   }
@@ -62,12 +67,16 @@ Child spawn(const Command& command, int channel) {
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  const int session = channel >= 0 ? POSIX_SPAWN_SETSID : 0;
+  const int group = command.leads_group ? POSIX_SPAWN_SETPGROUP : 0;
+  const int session = channel >= 0 ? POSIX_SPAWN_SETSID : group;
   posix_spawnattr_setflags(
       &attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | session));
 
+  const auto word_pointers = pointers_to(words);
+  const auto environment_pointers = pointers_to(environment);
+  child.started = Clock::now();
   const int error = posix_spawnp(&child.id, words.front().c_str(), &actions, &attributes,
-                                 pointers_to(words).data(), pointers_to(environment).data());
+                                 word_pointers.data(), environment_pointers.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
@@ -75,6 +84,13 @@ Child spawn(const Command& command, int channel) {
     throw_errno("start '" + words.front() + "'");
   }
   return child;
+}
+
+std::pair<Descriptor, Descriptor> make_channel() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw_errno("make a socket");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 bool has_ended(pid_t child) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/units.hpp"
 #include "os/descriptor.hpp"
 #include "os/files.hpp"
 
@@ -18,6 +19,9 @@ struct Command {
   std::vector<std::string> words;  // never seen by a shell
   Path folder;                     // empty for the current one
   Environment environment;         // on top of ours
+  Path input;                      // the file that is its stdin; empty for none
+  bool shares_output = false;      // it prints where we do, and not to Child::output
+  bool leads_group = false;        // so that a signal to its group spares us
 };
 
 // Where a child finds the `channel` that it was started with.
@@ -25,12 +29,16 @@ inline constexpr int channel_descriptor = 3;
 
 struct Child {
   pid_t id = 0;
-  Descriptor output;  // its stdout and stderr together; its stdin is empty
+  Descriptor output;  // its stdout and stderr together
+  Clock::time_point started;
 };
 
 // A child with a `channel` gets a session of its own, out of the reach of the terminal's Ctrl-C.
 // Throws if the program cannot be started.
 [[nodiscard]] Child spawn(const Command& command, int channel = -1);
+
+// A connected pair of sockets.
+[[nodiscard]] std::pair<Descriptor, Descriptor> make_channel();
 
 // It does not wait, and leaves the status to be had.
 [[nodiscard]] bool has_ended(pid_t child);

@@ -29,17 +29,6 @@ void kill_own_children() {
   }
 }
 
-// Orphans become our children, so killing those until none is left ends the whole tree.
-void kill_descendants() {
-  for (;;) {
-    const pid_t ended = waitpid(-1, nullptr, WNOHANG);
-    if (ended < 0) return;
-    if (ended > 0) continue;
-    kill_own_children();
-    poll(nullptr, 0, 1);
-  }
-}
-
 void wait_for_an_end(pid_t child, int channel, const sigset_t& signals) {
   const Descriptor signalled(signalfd(-1, &signals, SFD_CLOEXEC));
   std::array<pollfd, 2> watched{{{channel, POLLRDHUP, 0}, {signalled.get(), POLLIN, 0}}};
@@ -63,10 +52,23 @@ void wait_for_an_end(pid_t child, int channel, const sigset_t& signals) {
 
 }  // namespace
 
+void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+// Orphans become our children, so killing those until none is left ends the whole tree.
+void kill_descendants() {
+  for (;;) {
+    const pid_t ended = waitpid(-1, nullptr, WNOHANG);
+    if (ended < 0) return;
+    if (ended > 0) continue;
+    kill_own_children();
+    poll(nullptr, 0, 1);
+  }
+}
+
 void continue_under_warden(int channel, const Path& scratch) {
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  adopt_orphans();
   sigset_t signals;
   sigset_t before;
   sigemptyset(&signals);

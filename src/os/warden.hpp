@@ -11,4 +11,8 @@ namespace trimtab::core {
 // those that left the process group, removes `scratch`, and ends as the child did.
 void continue_under_warden(int channel, const Path& scratch);
 
+// After the first call, the second ends and reaps all that this process has started, at any remove.
+void adopt_orphans();
+void kill_descendants();
+
 }  // namespace trimtab::core

@@ -29,7 +29,7 @@ constexpr auto dtypes = std::to_array<Dtype>({
     {"i1", "int8", i8}, {"i2", "int16", i16}, {"i4", "int32", i32}, {"i8", "int64", i64},
     {"u1", "uint8", u8}, {"u2", "uint16", u16}, {"u4", "uint32", u32}, {"u8", "uint64", u64},
     {"f4", "float32", f32}, {"f8", "float64", f64}, {"b1", "bool", u8},
-    {"f2", "float16"}, {"c8", "complex64"}, {"c16", "complex128"}, {"O", "object"}});
+    {"f2", "float16", f16}, {"c8", "complex64"}, {"c16", "complex128"}, {"O", "object"}});
 // clang-format on
 
 // An open file that is known to hold `count` elements that can be read as `type`.
@@ -134,7 +134,7 @@ class ArrayFile {
       refuse(format("has dtype {}, which cannot be read as '{}'",
                     dtype == dtypes.end() ? code : dtype->name, c_name(type_)),
              format("save it with astype(numpy.{}), or change the argument's type",
-                    std::ranges::find(dtypes, type_, &Dtype::type)->name));
+                    std::ranges::find(dtypes, type_ == bf16 ? f32 : type_, &Dtype::type)->name));
     }
     stored_type_ = *stored;
   }
@@ -176,7 +176,7 @@ class ArrayFile {
                std::span<std::byte> bytes) const {
     visit_type(stored_type_, [&]<class Stored>(Stored) {
       visit_type(type_, [&]<class Element>(Element) {
-        if constexpr (std::is_integral_v<Stored> || std::is_floating_point_v<Element>) {
+        if constexpr (std::is_integral_v<Stored> || !std::is_integral_v<Element>) {
           convert_as<Stored, Element>(batch, first, bytes);
         }
       });
@@ -187,9 +187,8 @@ class ArrayFile {
   void convert_as(std::span<const std::byte> batch, std::size_t index,
                   std::span<std::byte> bytes) const {
     for (; !batch.empty(); batch = batch.subspan(sizeof(Stored))) {
-      Stored number{};
-      std::memcpy(&number, batch.data(), sizeof number);
-      if (!fits<Element>(number)) refuse_misfit(index, +number);
+      const auto number = +load_element<Stored>(batch, 0);
+      if (!fits<Element>(number)) refuse_misfit(index, number);
       store_element(bytes, index++, static_cast<Element>(number));
     }
   }
@@ -225,7 +224,8 @@ void read_array_file(const NamedFile& file, const Path& folder, ElementType type
                      std::span<std::byte> bytes) {
   if (file.formula) {
     const Buffer buffer{.size = *file.formula, .fill = *file.formula};  // the size goes unused
-    fill_buffer({.type = type, .content = buffer, .where = file.where}, {}, folder, bytes);
+    fill_buffer({.type = DataType{type}, .content = buffer, .where = file.where}, {}, folder,
+                bytes);
     return;
   }
   ArrayFile(file, folder, type, bytes.size() / size_of(type)).read_elements(bytes);

@@ -48,6 +48,8 @@ class ProblemChecker {
     }
     if (const auto* target = std::get_if<KernelTarget>(&problem_->target)) {
       check_target(*problem_, *target, visible_, parameters_);
+    } else if (const auto* command = std::get_if<CommandTarget>(&problem_->target)) {
+      check_target(*problem_, *command, visible_);
     }
     check_metrics();
   }
@@ -87,6 +89,8 @@ class ProblemChecker {
     }
     if (const auto* function = std::get_if<FunctionTarget>(&problem_->target)) {
       for (const std::string& name : function->measures) declare(name, {}, {a_measure});
+    } else if (const auto* command = std::get_if<CommandTarget>(&problem_->target)) {
+      for (const auto& [name, pattern] : command->read) declare(name, pattern.where, {a_measure});
     }
     for (const auto& [name, definition, where] : problem_->constants) {
       const auto* value = std::get_if<Value>(&definition);

@@ -16,6 +16,8 @@ class TargetChecker {
 
   void check(const KernelTarget& target) const {
     check_kernel(target.kernel);
+    if (target.setup) check_kernel(*target.setup);
+    check_tolerances(target.tolerances);
     KnownNames seen;
     for (const Argument& argument : target.arguments) {
       if (seen.contains(argument.name)) {
@@ -26,7 +28,7 @@ class TargetChecker {
       check_argument(argument);
     }
     std::visit(Overloaded{[&](DefaultOutput) { require_fixed_output_sizes(target); },
-                          [&](const ReferenceKernel& reference) { check_kernel(reference.kernel); },
+                          [&](const ReferenceKernel& reference) { check_reference(reference); },
                           [&](const Verifier& verifier) { check_kernel(verifier.function); },
                           [&](const ExpectedFiles& expected) {
                             require_fixed_output_sizes(target);
@@ -38,38 +40,55 @@ class TargetChecker {
  private:
   void check_kernel(const Kernel& kernel) const {
     require_regular_file(kernel.source, problem_->folder);
-    if (trim(kernel.name).empty()) {
-      throw InputError(kernel.name_where, "the function's name is empty",
-                       format("name a function in '{}'", kernel.source.path.string()));
-    }
+    for (const Call& call : kernel.calls) check_call(call, kernel);
     if (kernel.compiler) visible_->require(*kernel.compiler);
     for (const Template& flag : kernel.flags) visible_->require(flag);
     for (const auto& [name, value] : kernel.defines) {
       require_identifier("a macro", name, value.where());
       visible_->require(value);
     }
-    for (const auto& [name, value] : kernel.environment) {
-      if (name.empty() || name.find('=') != std::string::npos) {
-        throw InputError(value.where(), format("'{}' cannot name an environment variable", name),
-                         "use a name that is not empty and has no '='");
-      }
-      visible_->require(value);
+    check_environment(kernel.environment, *visible_);
+  }
+
+  void check_call(const Call& call, const Kernel& kernel) const {
+    if (trim(call.name.text()).empty()) {
+      throw InputError(call.name.where(), "the function's name is empty",
+                       format("name a function in '{}'", kernel.source.path.string()));
     }
-    for (const Expression& extent : kernel.block) visible_->require(extent);
-    for (const Expression& extent : kernel.grid) visible_->require(extent);
-    if (kernel.shared_memory) visible_->require(*kernel.shared_memory);
+    visible_->require(call.name);
+    for (const Expression& extent : call.block) visible_->require(extent);
+    for (const Expression& extent : call.grid) visible_->require(extent);
+    if (call.shared_memory) visible_->require(*call.shared_memory);
+  }
+
+  void check_reference(const ReferenceKernel& reference) const {
+    check_kernel(reference.kernel);
+    for (const Setting& setting : reference.parameters) {
+      if (parameters_->contains(setting.name)) continue;
+      throw InputError(setting.where, format("'{}' is not a parameter", setting.name),
+                       suggest(setting.name, parameters_->list()));
+    }
+  }
+
+  void check_tolerances(const Tolerances& tolerances) const {
+    for (const Tolerance* tolerance : {&tolerances.relative, &tolerances.absolute}) {
+      for (const Expression& value : tolerance->expressions()) visible_->require(value);
+    }
   }
 
   void check_argument(const Argument& argument) const {
     require_identifier("an argument", argument.name, argument.where);
+    if (const Template* type = argument.type.varying()) visible_->require(*type);
     const auto* buffer = std::get_if<Buffer>(&argument.content);
     if (buffer == nullptr) {
       visible_->require(std::get<Expression>(argument.content));
       return;
     }
     visible_->require(buffer->size);
+    check_tolerances(buffer->tolerances);
+    for (const Expression& side : buffer->texture.shape) visible_->require(side);
     std::visit(
-        Overloaded{[](ZeroFill) {},
+        Overloaded{[](ZeroFill) {}, [](SetUpFill) {},
                    [&](const RandomFill& random) {
                      if (random.low) visible_->require(*random.low);
                      if (random.high) visible_->require(*random.high);
@@ -83,7 +102,7 @@ class TargetChecker {
     for (const std::string& name : fill.names()) {
       if (name != fill.text() || in_fills_.contains(name)) continue;
       // A lone word may be a slip for one that the problem file gives a meaning.
-      std::vector<std::string> words = {"random", "zeros", "ones"};
+      std::vector<std::string> words = {"random", "zeros", "ones", "setup"};
       words.insert(words.end(), in_fills_.list().begin(), in_fills_.list().end());
       fill.require_names(words);
     }
@@ -124,6 +143,17 @@ class TargetChecker {
 };
 
 }  // namespace
+
+void check_environment(const std::vector<EnvironmentVariable>& environment,
+                       const KnownNames& visible) {
+  for (const auto& [name, value] : environment) {
+    if (name.empty() || name.find('=') != std::string::npos) {
+      throw InputError(value.where(), format("'{}' cannot name an environment variable", name),
+                       "use a name that is not empty and has no '='");
+    }
+    visible.require(value);
+  }
+}
 
 void check_target(const Problem& problem, const KernelTarget& target, const KnownNames& visible,
                   const KnownNames& parameters) {

@@ -10,4 +10,10 @@ namespace trimtab::core {
 void check_target(const Problem& problem, const KernelTarget& target, const KnownNames& visible,
                   const KnownNames& parameters);
 
+// Likewise for a command.
+void check_target(const Problem& problem, const CommandTarget& target, const KnownNames& visible);
+
+void check_environment(const std::vector<EnvironmentVariable>& environment,
+                       const KnownNames& visible);
+
 }  // namespace trimtab::core

@@ -87,8 +87,10 @@ void fill_with(std::span<std::byte> bytes, Draw draw) {
 template <std::floating_point Element>
 void fill_random(const Argument& argument, const RandomFill& fill, const Scope& scope,
                  Random random, std::span<std::byte> bytes) {
-  const Element low = fill.low ? evaluate_element<Element>(*fill.low, scope, argument.type) : 0;
-  const Element high = fill.high ? evaluate_element<Element>(*fill.high, scope, argument.type) : 1;
+  const ElementType type = argument.type.in(scope).element;
+  const Element low = fill.low ? evaluate_element<Element>(*fill.low, scope, type) : 0;
+  const Element high = fill.high ? evaluate_element<Element>(*fill.high, scope, type) : 1;
+
   const double width = double{high} - double{low};
   if (!std::isfinite(width) || width <= 0) throw_bad_range(argument, double{low}, double{high});
 
@@ -109,6 +111,30 @@ void fill_random(const Argument& argument, const RandomFill& fill, const Scope& 
   });
 }
 
+// The numbers that a double would get, rounded, so that one reference serves every precision.
+template <class Element>
+  requires std::is_class_v<Element>
+void fill_random(const Argument& argument, const RandomFill& fill, const Scope& scope,
+                 Random random, std::span<std::byte> bytes) {
+  const ElementType type = argument.type.in(scope).element;
+  const auto end = [&](const std::optional<Expression>& given, double otherwise) {
+    if (!given) return otherwise;
+    (void)evaluate_element<Element>(*given, scope, type);
+    return given->evaluate_number(scope);
+  };
+  const double low = end(fill.low, 0);
+  const double high = end(fill.high, 1);
+  if (!(Element(low) < Element(high)) || !std::isfinite(high - low))
+    throw_bad_range(argument, low, high);
+  Element highest(high);
+  for (double step = std::ldexp(high - low, -30); highest >= high; step *= 2)
+    highest = Element(high - step);
+  fill_with<Element>(bytes, [&] {
+    const double unit = std::ldexp(static_cast<double>(random.next() >> 11), -53);
+    return Element(std::min<double>(std::fma(unit, high - low, low), highest));
+  });
+}
+
 template <std::integral Element>
 void fill_random(const Argument& argument, const RandomFill& fill, const Scope& scope,
                  Random random, std::span<std::byte> bytes) {
@@ -117,7 +143,7 @@ void fill_random(const Argument& argument, const RandomFill& fill, const Scope& 
   if (low >= high) throw_bad_range(argument, low, high);
   if (!fits<Element>(low) || !fits<Element>(high - 1)) {
     throw_misfit(argument.where, format("the random range of '{}'", argument.name),
-                 format("[{}, {})", low, high), argument.type);
+                 format("[{}, {})", low, high), argument.type.in(scope).element);
   }
   const auto first = static_cast<std::uint64_t>(low);
   const auto width = static_cast<std::uint64_t>(high) - first;
@@ -130,22 +156,37 @@ std::uint64_t element_count(const Argument& argument, const Scope& scope) {
   constexpr std::uint64_t most_bytes = std::uint64_t{1} << 62;
   const Expression& size = std::get<Buffer>(argument.content).size;
   const std::int64_t count = size.evaluate_integer(scope);
-  if (count < 0 || std::cmp_greater(count, most_bytes / size_of(argument.type))) {
+  const auto [element, lanes] = argument.type.in(scope);
+  if (count < 0 || std::cmp_greater(count, most_bytes / (size_of(element) * lanes))) {
     throw InputError(size.where(),
                      format("the size of '{}', \"{}\", is {}, which is {}", argument.name,
                             size.text(), count, count < 0 ? "negative" : "more than 2^62 bytes"),
                      "give the number of elements in the buffer");
   }
-  return count;
+  return static_cast<std::uint64_t>(count) * lanes;
 }
 
 std::string scalar_bytes(const Argument& argument, const Scope& scope) {
-  return element_bytes(std::get<Expression>(argument.content), scope, argument.type);
+  const auto& value = std::get<Expression>(argument.content);
+  const auto [element, lanes] = argument.type.in(scope);
+  if (lanes == 1) return element_bytes(value, scope, element);
+  std::vector<Value> parts = value.evaluate_list(scope);
+  if (parts.size() == 1) parts.resize(lanes, Value(parts.front()));
+  if (parts.size() != lanes) {
+    throw InputError(value.where(),
+                     format("{} has {}, and its type has {}", value.role(),
+                            count_of(parts.size(), "number"), lanes),
+                     "give one number, or a list with one for each lane");
+  }
+  const Expression lane("lane", value.where(), value.role());
+  std::string bytes;
+  for (const Value& part : parts) bytes += element_bytes(lane, Scope({{"lane", part}}), element);
+  return bytes;
 }
 
 void fill_buffer(const Argument& argument, const Scope& scope, const Path& folder,
                  std::span<std::byte> bytes) {
-  const ElementType type = argument.type;
+  const ElementType type = argument.type.in(scope).element;
   const auto from_random = [&](const RandomFill& fill) {
     const Random random(hash64(argument.name) ^ Random(fill.seed).next());
     visit_type(type, [&]<class Element>(Element) {
@@ -162,7 +203,7 @@ void fill_buffer(const Argument& argument, const Scope& scope, const Path& folde
     });
   };
   const auto from_file = [&](const NamedFile& file) { read_array_file(file, folder, type, bytes); };
-  std::visit(Overloaded{[](ZeroFill) {}, from_random, from_expression, from_file},
+  std::visit(Overloaded{[](ZeroFill) {}, [](SetUpFill) {}, from_random, from_expression, from_file},
              std::get<Buffer>(argument.content).fill);
 }
 

@@ -9,10 +9,12 @@
 
 namespace trimtab::core {
 
-// The number of elements in a buffer argument. Throws if it is negative, or its bytes pass 2^62.
+// The numbers in a buffer argument, each lane of a vector counting.
+// Throws if it is negative, or its bytes pass 2^62.
 [[nodiscard]] std::uint64_t element_count(const Argument& argument, const Scope& scope);
 
-// The bytes of a scalar argument. Throws if the value does not fit its type.
+// The bytes of a scalar argument; a vector takes a list, or one value for all its lanes.
+// Throws if the value does not fit its type.
 [[nodiscard]] std::string scalar_bytes(const Argument& argument, const Scope& scope);
 
 // Writes a buffer argument's fill into `bytes`, which are zero and hold exactly its elements.

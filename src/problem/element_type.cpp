@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <limits>
 #include "base/text.hpp"
 
 namespace trimtab::core {
@@ -21,14 +22,16 @@ using enum ElementType;
 constexpr auto spellings = std::to_array<Spelling>({
     {"float", f32}, {"double", f64}, {"int", i32}, {"unsigned int", u32},
     {"long long", i64}, {"unsigned long long", u64}, {"short", i16}, {"unsigned short", u16},
-    {"signed char", i8}, {"unsigned char", u8},
+    {"signed char", i8}, {"unsigned char", u8}, {"half", f16}, {"bfloat16", bf16},
     {"int8", i8}, {"uint8", u8}, {"int16", i16}, {"uint16", u16}, {"int32", i32}, {"uint32", u32},
     {"int64", i64}, {"uint64", u64}, {"float32", f32}, {"float64", f64},
     {"int8_t", i8}, {"uint8_t", u8}, {"int16_t", i16}, {"uint16_t", u16},
     {"int32_t", i32}, {"uint32_t", u32}, {"int64_t", i64}, {"uint64_t", u64},
     {"char", i8}, {"unsigned", u32}, {"long", i64}, {"unsigned long", u64},
     {"size_t", u64}, {"ptrdiff_t", i64},
-    {"uchar", u8}, {"ushort", u16}, {"uint", u32}, {"ulong", u64}});
+    {"uchar", u8}, {"ushort", u16}, {"uint", u32}, {"ulong", u64},
+    {"longlong", i64}, {"ulonglong", u64}, {"float16", f16}, {"__half", f16}, {"_float16", f16},
+    {"__nv_bfloat16", bf16}, {"nv_bfloat16", bf16}, {"__bf16", bf16}});
 // clang-format on
 
 }  // namespace
@@ -37,7 +40,20 @@ std::size_t size_of(ElementType type) {
   return visit_type(type, [](auto zero) { return sizeof zero; });
 }
 
-bool is_floating(ElementType type) { return type == f32 || type == f64; }
+bool is_floating(ElementType type) { return type >= f32; }
+
+int precision_of(ElementType type) {
+  if (type == f16 || type == bf16) return type == f16 ? 11 : 8;
+  return visit_type(type,
+                    []<class Element>(Element) { return std::numeric_limits<Element>::digits; });
+}
+
+double largest_of(ElementType type) {
+  if (type == f16 || type == bf16) return type == f16 ? 0x1.ffcp15 : 0x1.fep127;
+  return visit_type(type, []<class Element>(Element) {
+    return static_cast<double>(std::numeric_limits<Element>::max());
+  });
+}
 
 std::string_view c_name(ElementType type) {
   return std::ranges::find(spellings, type, &Spelling::type)->name;
@@ -49,6 +65,23 @@ std::optional<ElementType> element_type_named(std::string_view name) {
   const auto* found = std::ranges::find(spellings, plain, &Spelling::name);
   if (found == spellings.end()) return std::nullopt;
   return found->type;
+}
+
+std::optional<DataType> data_type_named(std::string_view name) {
+  if (const auto element = element_type_named(name)) return DataType{*element};
+  const std::string plain = lower_case(trim(name));
+  for (const std::uint32_t lanes : {1, 2, 3, 4, 8, 16}) {
+    for (const std::string& suffix : {format("x{}", lanes), std::to_string(lanes)}) {
+      if (!plain.ends_with(suffix)) continue;
+      const auto element = element_type_named(plain.substr(0, plain.size() - suffix.size()));
+      if (element) return DataType{*element, lanes};
+    }
+  }
+  return std::nullopt;
+}
+
+std::string to_text(DataType type) {
+  return format("{}{}", c_name(type.element), type.lanes == 1 ? "" : format("x{}", type.lanes));
 }
 
 std::vector<std::string> element_type_names() {

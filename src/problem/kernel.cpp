@@ -1,33 +1,45 @@
 #include "problem/kernel.hpp"
 
+#include <array>
+
 namespace trimtab::core {
+
+std::string_view word_for(Language language) {
+  constexpr std::array words = {"c", "cpp", "cuda", "opencl", "kokkos", "cuda-host"};
+  return words.at(static_cast<std::size_t>(language));
+}
+
+std::string_view title_of(Language language) {
+  constexpr std::array titles = {"C", "C++", "CUDA", "OpenCL", "Kokkos", "a CUDA host function"};
+  return titles.at(static_cast<std::size_t>(language));
+}
 
 std::set<std::string> names_used_by(const Kernel& kernel, const std::vector<Argument>& arguments) {
   std::set<std::string> names;
   const auto add = [&](const auto& text) {
     for (const std::string& name : text.names()) names.insert(name);
   };
-  const auto add_any = [&](const auto& optional) {
-    if (optional) add(*optional);
-  };
-  add_any(kernel.compiler);
-  add_any(kernel.shared_memory);
+  if (kernel.compiler) add(*kernel.compiler);
   for (const Template& flag : kernel.flags) add(flag);
   for (const Define& define : kernel.defines) add(define.value);
   for (const EnvironmentVariable& variable : kernel.environment) add(variable.value);
-  for (const Expression& side : kernel.block) add(side);
-  for (const Expression& side : kernel.grid) add(side);
-  for (const Argument& argument : arguments) {
-    const auto* buffer = std::get_if<Buffer>(&argument.content);
-    add(buffer != nullptr ? buffer->size : std::get<Expression>(argument.content));
-    if (buffer == nullptr) continue;
-    if (const auto* value = std::get_if<Expression>(&buffer->fill)) add(*value);
-    if (const auto* random = std::get_if<RandomFill>(&buffer->fill)) {
-      add_any(random->low);
-      add_any(random->high);
-    }
+  for (const Call& call : kernel.calls) {
+    add(call.name);
+    if (call.shared_memory) add(*call.shared_memory);
+    for (const Expression& side : call.block) add(side);
+    for (const Expression& side : call.grid) add(side);
   }
+  for (const Argument& argument : arguments) names.merge(names_used_by(argument));
   return names;
+}
+
+std::set<std::string> names_used_by_setup(const KernelTarget& target) {
+  if (!target.setup) return {};
+  std::vector<Argument> arguments;
+  for (const Call& call : target.setup->calls) {
+    for (const Passed& passed : call.passed) arguments.push_back(target.arguments[passed.argument]);
+  }
+  return names_used_by(*target.setup, arguments);
 }
 
 }  // namespace trimtab::core

@@ -1,57 +1,27 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <variant>
-#include <vector>
-
-#include "expr/template.hpp"
-#include "os/files.hpp"
-#include "problem/element_type.hpp"
+#include "problem/argument.hpp"
 
 namespace trimtab::core {
 
-enum class Language : std::uint8_t { c, cpp, cuda };
-enum class Access : std::uint8_t { read, write, read_write };
-
-// A file that the problem names. `path` is as written, so relative to the problem's folder.
-struct NamedFile {
-  Path path;
-  Location where;
-  // For expected values that the problem's own file gives, as a function of the index `i` alone.
-  std::optional<Expression> formula;
+enum class Language : std::uint8_t {
+  c,
+  cpp,
+  cuda,
+  opencl,
+  kokkos,
+  cuda_host,  // a host function in a CUDA source, which launches kernels itself
 };
 
-// Uniform in [low, high). The defaults are [0, 1) for floats and [0, 100) for integers.
-struct RandomFill {
-  std::optional<Expression> low;
-  std::optional<Expression> high;
-  std::uint64_t seed = 0;  // mixed with the argument's name
-};
-struct ZeroFill {};
-// An Expression is a constant, or a function of the index `i`. A file is .npy or raw.
-using Fill = std::variant<ZeroFill, RandomFill, Expression, NamedFile>;
-
-struct Buffer {
-  Expression size;  // in elements
-  Fill fill;
-  Access access = Access::read;
-  bool check = true;  // false for scratch space, whose contents are not compared
-};
-
-struct Argument {
-  std::string name;
-  ElementType type = ElementType::f32;
-  std::variant<Expression, Buffer> content;  // a scalar's value, or a buffer
-  Location where;
-};
-
-// Whether it is a buffer that the kernel writes and whose contents are compared.
-[[nodiscard]] inline bool is_checked_output(const Argument& argument) {
-  const auto* buffer = std::get_if<Buffer>(&argument.content);
-  return buffer != nullptr && buffer->access != Access::read && buffer->check;
+// As a problem file spells it, and as a sentence does.
+[[nodiscard]] std::string_view word_for(Language language);
+[[nodiscard]] std::string_view title_of(Language language);
+// Whether its functions are kernels that we launch, on a grid.
+[[nodiscard]] inline bool has_grid(Language language) {
+  return language == Language::cuda || language == Language::opencl;
+}
+[[nodiscard]] inline bool is_cuda(Language language) {
+  return language == Language::cuda || language == Language::cuda_host;
 }
 
 struct Define {
@@ -70,29 +40,42 @@ struct Passed {
   bool initial = false;  // for a verifier: the buffer as it was before the run
 };
 
-// A function in a source file, and how to build and call it.
+struct Call {
+  Template name;
+  std::vector<Passed> passed;
+  std::vector<Expression> block;  // where the language has a grid: one to three each
+  std::vector<Expression> grid;
+  std::optional<Expression> shared_memory;  // CUDA only: dynamic, in bytes
+};
+
+// Functions in a source file, and how to build and call them.
 struct Kernel {
   NamedFile source;
   Language language = Language::cpp;
-  std::string name;
-  Location name_where;
-  std::vector<Passed> passed;
-  std::optional<Template> compiler;  // C and C++ only
+  std::vector<Call> calls;           // at least one; they run in order, and are timed together
+  std::optional<Template> compiler;  // not where the language has a grid
   std::vector<Template> flags;
   std::vector<Define> defines;
-  std::vector<EnvironmentVariable> environment;  // of the running kernel; C and C++ only
-  std::vector<Expression> block;                 // CUDA only: one to three each
-  std::vector<Expression> grid;
-  std::optional<Expression> shared_memory;  // CUDA only: dynamic, in bytes
+  std::vector<EnvironmentVariable> environment;  // of the running kernel, if it is on the host
+  bool parameters_are_macros = true;             // or else they are declared, as constants
 };
 
 // Every name in the expressions and templates that build and call it.
 [[nodiscard]] std::set<std::string> names_used_by(const Kernel& kernel,
                                                   const std::vector<Argument>& arguments);
 
+// A value for a parameter or a constant, from a file or a command line.
+struct Setting {
+  std::string name;
+  Value value;
+  Location where;
+};
+using Settings = std::vector<Setting>;
+
 struct DefaultOutput {};
 struct ReferenceKernel {
   Kernel kernel;
+  Settings parameters;  // values that it always runs with, which need not be in the space
 };
 struct Verifier {
   Kernel function;  // C or C++
@@ -110,8 +93,12 @@ struct KernelTarget {
   Kernel kernel;
   std::vector<Argument> arguments;
   Reference reference;
-  std::optional<double> rtol;  // when absent, the default for each buffer's type
-  std::optional<double> atol;
+  Tolerances tolerances;        // where a buffer has none of its own
+  std::optional<Kernel> setup;  // C or C++; it writes the arguments that have a SetUpFill
+  bool flush_cache = false;     // before each timed run
 };
+
+// Every name that builds the set-up function or shapes what it is passed.
+[[nodiscard]] std::set<std::string> names_used_by_setup(const KernelTarget& target);
 
 }  // namespace trimtab::core

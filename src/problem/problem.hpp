@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "problem/kernel.hpp"
+#include "problem/command.hpp"
 #include "space/constraint.hpp"
 
 namespace trimtab::core {
@@ -24,14 +24,6 @@ struct ParameterDefinition {
   std::variant<std::vector<Value>, Expression> values;
   Location where;
 };
-
-// A value for a parameter or a constant, from a file or a command line.
-struct Setting {
-  std::string name;
-  Value value;
-  Location where;
-};
-using Settings = std::vector<Setting>;
 
 // Computed from the constants, the parameters, a sample's values and the metrics before it.
 struct Metric {
@@ -64,11 +56,20 @@ struct Problem {
   Settings defaults;
   std::vector<Metric> metrics;
   std::vector<Settings> check_sizes;
-  std::variant<NoTarget, KernelTarget, FunctionTarget> target;
+  std::variant<NoTarget, KernelTarget, CommandTarget, FunctionTarget> target;
+  // What of it was typed on the command line: the words that give that again.
+  std::vector<std::string> words;
   // The file's own choices, spelt as for --budget and --strategy, which override them; or empty.
   std::string budget;
   std::string strategy;
 };
+
+// The measures that come with a kind of target. A problem that uses one's name goes without it.
+inline constexpr const char* cpu_time_name = "cpu_time";
+inline constexpr const char* peak_memory_name = "peak_memory";
+inline constexpr const char* registers_name = "registers";
+inline constexpr const char* spills_name = "spills";
+inline constexpr const char* max_error_name = "max_error";
 
 // What a run of the target gives, "time" first.
 [[nodiscard]] std::vector<std::string> measure_names(const Problem& problem);

@@ -119,6 +119,8 @@ Sample median_sample(const std::vector<Sample>& samples) {
 }
 
 std::string figure_text(const std::string& name, double value) {
+  if (name == cpu_time_name) return figure_text("time", value);
+  if (name == peak_memory_name) return figure_text("", value) + " MiB";
   if (name == "time") return duration_text(Milliseconds(value));
   const bool is_large = std::abs(value) >= 1e3 && std::abs(value) < 1e15;
   return is_large ? format("{:.0f}", value) : format("{:.4g}", value);

@@ -11,8 +11,12 @@ NamedValues configuration_of(const Description& description, const Trial& trial)
 }
 
 std::string repeat_command(const Description& description, const Trial& trial) {
-  if (description.file.empty()) return {};
-  std::vector<std::string> words = {"trimtab", "run", description.file};
+  std::vector<std::string> words = {"trimtab", "run"};
+  if (!description.file.empty()) {
+    words.push_back(description.file);
+  } else if (std::ranges::count(description.options, "--") == 0) {
+    return {};
+  }
   for (const auto& [name, value] : configuration_of(description, trial)) {
     words.push_back(name + "=" + to_text(value));
   }

@@ -26,13 +26,15 @@ struct Description {
   std::vector<Metric> metrics;
   std::vector<Objective> objectives;  // the first picks the winner
   std::optional<Point> default_point;
-  // What outputs were checked against: "kernel", "verifier", "file", "default" or "none".
+  // What outputs were checked against: "kernel", "verifier", "file", "default" or "none"; for
+  // a command, also its "output" or its exit "status" alone.
   std::string reference;
   std::vector<NamedValues> check_sizes;
   NamedValues limits;  // of the device, for metrics that name them
   NamedValues machine;
 
-  // For the command that repeats a trial. No file means that there is no such command.
+  // For the command that repeats a trial. A problem that was typed on the command line has no
+  // file, and its options end with "--" and its command.
   std::string file;
   NamedValues overrides;
   std::vector<std::string> options;

@@ -133,6 +133,9 @@ std::vector<std::string> write_notes(const Tuning& tuning, const Verdict& verdic
     notes.emplace_back(
         "there is no reference, so outputs were checked against the default configuration's");
   }
+  if (description.reference == "status") {
+    notes.emplace_back("only the exit status was checked; `expect` checks the output too");
+  }
   if (const auto slowed = std::ranges::count_if(tuning.trials, &Trial::at_low_clock); slowed > 0) {
     notes.push_back(format("the device was at a low clock, under 75% of nominal, for {}",
                            count_of(slowed, "trial")));

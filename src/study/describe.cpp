@@ -11,6 +11,10 @@ namespace trimtab::core {
 namespace {
 
 std::string reference_kind(const Problem& problem) {
+  if (const auto* command = std::get_if<CommandTarget>(&problem.target)) {
+    if (!command->verify.empty()) return "verifier";
+    return command->expect ? "output" : "status";
+  }
   const auto* target = std::get_if<KernelTarget>(&problem.target);
   if (target == nullptr) return "none";
   const bool has_outputs = std::ranges::any_of(target->arguments, is_checked_output);
@@ -62,7 +66,8 @@ Tuning describe(const Executor& executor, const ExecutorOptions& options,
                                       {"trimtab", TRIMTAB_VERSION}},
                           .overrides = without_places(options.overrides),
                           .options = options_to_repeat(options)};
-  if (std::holds_alternative<KernelTarget>(problem.target)) description.file = problem.file;
+  if (!std::holds_alternative<FunctionTarget>(problem.target)) description.file = problem.file;
+  std::ranges::copy(problem.words, std::back_inserter(description.options));
   for (const Settings& size : problem.check_sizes)
     description.check_sizes.push_back(without_places(size));
   std::ranges::move(executor.tools(), std::back_inserter(description.machine));

@@ -1,7 +1,7 @@
 #include "study/open_space.hpp"
 
-#include "backends/cpp/host_device.hpp"
 #include "executor/device_worker.hpp"
+#include "measure/host.hpp"
 
 namespace trimtab::core {
 
@@ -9,7 +9,7 @@ SpaceOnMachine open_space(Problem problem, const ExecutorOptions& options, const
   DeviceLimits limits = describe_host().limits;
   bool assumed = false;
   // Starting a GPU's driver takes longer than counting does, so it is done only where it matters.
-  if (space_needs_device(problem)) {
+  if (space_needs_device(problem) && !std::holds_alternative<CommandTarget>(problem.target)) {
     const auto* target = std::get_if<KernelTarget>(&problem.target);
     const Language language = target != nullptr ? target->kernel.language : Language::cuda;
     try {

@@ -7,7 +7,8 @@ namespace trimtab::core {
 Tuning run_one(Problem problem, const Settings& settings, const ExecutorOptions& options,
                std::optional<std::uint32_t> samples, const StopFlag& stop) {
   auto objectives = objectives_for(problem, "");
-  const auto executor = open_executor(std::move(problem), options, stop);
+  auto workshop = open_workshop(problem, options, stop);
+  const auto executor = open_executor(std::move(problem), options, std::move(workshop));
   const Point point = executor->instance().point_for(settings);
   Tuning tuning = describe(*executor, options, std::move(objectives));
   const SamplingRule rule{

@@ -12,9 +12,9 @@ Survey survey_machine(const StopFlag& stop) {
                            {"energy", false, "this version reads no energy meter"}}};
   const Path folder = std::filesystem::current_path();
   Compilers compilers(folder, stop);
-  for (const auto& [name, language] :
-       {std::pair{"c", Language::c}, {"cpp", Language::cpp}, {"cuda", Language::cuda}}) {
-    Capability capability{.name = name, .available = true};
+  using enum Language;
+  for (const Language language : {c, cpp, cuda, cuda_host, opencl, kokkos}) {
+    Capability capability{.name = std::string(word_for(language)), .available = true};
     std::vector<std::string> details;
     const auto attempt = [&](const auto& step) {
       try {

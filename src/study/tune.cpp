@@ -8,7 +8,7 @@
 #include "search/search.hpp"
 #include "study/confirm.hpp"
 #include "study/describe.hpp"
-#include "study/load_results.hpp"
+
 #include "study/resume.hpp"
 
 namespace trimtab::core {
@@ -18,14 +18,18 @@ namespace {
 constexpr Seconds least_time_to_confirm{2};
 
 std::string plan_text(const SearchPlan& plan, const Space& space, const Tuning& tuning) {
-  const std::string size = space.size()
-                               ? count_of(*space.size(), "configuration")
-                               : format("about {:.2g} configurations", space.estimated_size());
+  const bool is_past_doubles = space.estimated_size() >= std::numeric_limits<double>::max();
+  const std::string size =
+      space.size() ? count_of(*space.size(), "configuration")
+                   : format("{} {:.2g} configurations", is_past_doubles ? "more than" : "about",
+                            space.estimated_size());
   std::string extent =
       plan.trials && plan.trials != space.size() ? format("{} of {}", *plan.trials, size) : size;
   if (plan.time) extent += " for " + duration_text(*plan.time);
-  return format("tuning {} on {}: {} search over {}", tuning.description.name,
-                tuning.context.device, plan.strategy->name, extent);
+  const NamedValues& given = tuning.description.overrides;
+  return format("tuning {} on {}{}{}: {} search over {}", tuning.description.name,
+                tuning.context.device, given.empty() ? "" : " at ", to_text(given),
+                plan.strategy->name, extent);
 }
 
 class Run {
@@ -123,47 +127,38 @@ class Run {
   std::optional<double> best_cost_;
 };
 
-}  // namespace
-
-std::vector<Tuning> load_prior(const std::vector<Path>& files) {
-  std::vector<Tuning> runs;
-  for (const Path& file : files) {
-    Results results = load_results(file);
-    if (results.tunings.empty())
-      throw InputError({file}, "this prior holds no trials", "give a run that has some");
-    std::ranges::move(results.tunings, std::back_inserter(runs));
-  }
-  return runs;
-}
-
-Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
-  if (options.strategy == nullptr && !problem.strategy.empty())
-    options.strategy = &strategy_named(problem.strategy);
-  if (std::holds_alternative<NoBudget>(options.budget))
-    options.budget = parse_budget(problem.budget);
-  (void)objectives_for(problem, options.objectives);
-  if (!options.store.empty()) Store::check(options.store);
-  try {
-    return tune(*open_executor(std::move(problem), options.executor, stop), options, listener);
-  } catch (const Stopped&) {
-    return {.interrupted = true};
-  }
-}
-
-Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
-  Tuned tuned;
-  Tuning& tuning = tuned.results.tunings.emplace_back(
-      describe(executor, options.executor,
-               objectives_for(executor.instance().problem(), options.objectives)));
-  for (const std::string& warning : executor.warnings()) listener.on_note(warning);
+// The sizes before it serve as a prior, unless they share no valid configuration with this one.
+std::optional<Prior> make_prior(const Space& space, const Objective& objective,
+                                const std::vector<Tuning>& given, std::span<const Tuning> earlier) {
+  constexpr std::size_t most_earlier = 2;
   std::optional<Prior> prior;
-  if (!options.prior.empty())
-    prior.emplace(executor.instance().space(), options.prior, tuning.description.objectives.front(),
-                  Location{"--prior"});
+  if (!given.empty()) prior.emplace(space, given, objective, Location{"--prior"});
+  if (earlier.empty()) return prior;
+  std::vector<Tuning> runs = given;
+  std::ranges::copy(earlier.last(std::min(earlier.size(), most_earlier)), std::back_inserter(runs));
+  try {
+    return Prior(space, runs, objective, {});
+  } catch (const InputError&) {
+    return prior;
+  }
+}
+
+// Adds one tuning to `tuned`.
+void tune_context(Executor& executor, const TuneOptions& options, Listener& listener,
+                  Tuned& tuned) {
+  std::vector<Tuning>& tunings = tuned.results.tunings;
+  auto objectives = objectives_for(executor.instance().problem(), options.objectives);
+  if (tunings.empty()) {
+    for (const std::string& warning : executor.warnings()) listener.on_note(warning);
+  }
+  const auto prior =
+      make_prior(executor.instance().space(), objectives.front(), options.prior, tunings);
+  Tuning& tuning =
+      tunings.emplace_back(describe(executor, options.executor, std::move(objectives)));
   std::optional<Store> store;
   if (!options.store.empty())
     resume(store.emplace(options.store), tuning, executor, options, listener);
-  tuned.reused = tuning.trials.size();
+  const std::size_t reused = tuning.trials.size();
 
   Ledger ledger(tuning, store ? &*store : nullptr);
   try {
@@ -174,7 +169,43 @@ Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
     tuned.interrupted = true;
   }
   if (store) store->flush();
-  tuned.measured = tuning.trials.size() - tuned.reused;
+  tuned.reused += reused;
+  tuned.measured += tuning.trials.size() - reused;
+}
+
+}  // namespace
+
+Tuned tune(const Problem& problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
+  if (options.strategy == nullptr && !problem.strategy.empty())
+    options.strategy = &strategy_named(problem.strategy);
+  if (std::holds_alternative<NoBudget>(options.budget))
+    options.budget = parse_budget(problem.budget);
+  (void)objectives_for(problem, options.objectives);
+  if (!options.store.empty()) Store::check(options.store);
+  if (options.sizes.empty()) options.sizes.emplace_back();
+  const Settings overrides = options.executor.overrides;
+  const auto workshop = open_workshop(problem, options.executor, stop);
+  const auto open_at = [&](const Settings& size) {
+    options.executor.overrides = overrides;
+    std::ranges::copy(size, std::back_inserter(options.executor.overrides));
+    return open_executor(problem, options.executor, workshop);
+  };
+  Tuned tuned;
+  try {
+    // A size that is bad input is refused now, and not after hours spent on the others.
+    for (const Settings& size : std::span(options.sizes).subspan(1)) (void)open_at(size);
+    for (const Settings& size : options.sizes) {
+      if (!tuned.interrupted) tune_context(*open_at(size), options, listener, tuned);
+    }
+  } catch (const Stopped&) {
+    tuned.interrupted = true;
+  }
+  return tuned;
+}
+
+Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener) {
+  Tuned tuned;
+  tune_context(executor, options, listener, tuned);
   return tuned;
 }
 

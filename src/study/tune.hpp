@@ -8,10 +8,13 @@
 namespace trimtab::core {
 
 inline constexpr std::int64_t most_samples = 1'000'000;
+inline constexpr std::size_t most_sizes = 1000;
 inline constexpr std::int64_t most_jobs = 256;  // each holds a few file descriptors
 
 struct TuneOptions {
   ExecutorOptions executor;
+  // Values for constants, on top of the executor's overrides. Each entry is tuned in turn.
+  std::vector<Settings> sizes;
   Path store;                              // empty for none
   const StrategyKind* strategy = nullptr;  // null for the default
   Budget budget;
@@ -29,11 +32,8 @@ struct Tuned {
   bool interrupted = false;
 };
 
-// Every context of every file.
-[[nodiscard]] std::vector<Tuning> load_prior(const std::vector<Path>& files);
-
 // Searches, then confirms the finalists. Once `stop` is raised it returns what it has.
-[[nodiscard]] Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop,
+[[nodiscard]] Tuned tune(const Problem& problem, TuneOptions options, const StopFlag& stop,
                          Listener& listener);
 // The same, on an executor that is already open.
 [[nodiscard]] Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener);

@@ -65,6 +65,9 @@ class Server {
               examiner_.emplace(backend_for(open.language).open_device(open.index),
                                 [this](Stage stage) { reply(stage); });
             },
+            [&](LendFolder) { reply(std::filesystem::temp_directory_path().string()); },
+            [&](const ProgramBuild& build) { reply(build_program(build)); },
+            [&](const ProgramRun& run) { reply(run_program(run)); },
             [&](const RunRequest& run) {
               const Reading reading = examiner_->examine(run);
               (void)std::fflush(nullptr);

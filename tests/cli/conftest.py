@@ -107,7 +107,7 @@ class Trimtab:
         """What a trial's `repeat` line gives."""
         program, *words = shlex.split(trial["repeat"])
         assert program == "trimtab"
-        return self.json(*words, status=status)
+        return json.loads(self(words[0], "--json", *words[1:], status=status).stdout)
 
     def refusal(self, *words, **options):
         """The error for bad input."""
@@ -148,11 +148,21 @@ def survey():
 
 
 @pytest.fixture(scope="session")
-def gpu(survey):
+def needs(survey):
+    """Skips the test unless a language can run here."""
+
+    def check(name):
+        language = next(language for language in survey["languages"] if language["name"] == name)
+        if not language["available"]:
+            pytest.skip(f"needs {name}: {language['detail']}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def gpu(survey, needs):
     """The first GPU, as `trimtab devices` lists it."""
-    cuda = next(language for language in survey["languages"] if language["name"] == "cuda")
-    if not cuda["available"]:
-        pytest.skip(f"needs a GPU: {cuda['detail']}")
+    needs("cuda")
     return next(device for device in survey["devices"] if device["id"] == "cuda:0")
 
 

@@ -213,7 +213,12 @@ def test_a_mistake_in_the_problem_is_placed(trimtab, refusal, mistake):
 
 
 COMMANDS = {
-    "tune": ("trimtab tune", "PROBLEM is required", "see trimtab tune --help"),
+    "space": ("trimtab space", "PROBLEM is required", "see trimtab space --help"),
+    "tune": (
+        "trimtab",
+        "there is no problem to work on",
+        "name a problem file, or write it like trimtab tune -p 'threads=1,2,4' -- ./app -t {threads}",
+    ),
     "tune missing.toml": (
         "",
         "cannot read 'missing.toml': No such file or directory",
@@ -289,5 +294,5 @@ def test_a_space_alone_cannot_be_tuned(trimtab, refusal):
     trimtab.write("p.toml", "[parameters]\ntile = [1]\n")
 
     assert refusal("tune", "p.toml") == error(
-        "p.toml", "the problem has nothing to run", "add a [kernel] table"
+        "p.toml", "the problem has nothing to run", "add a [kernel] or a [command] table"
     )

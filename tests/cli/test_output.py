@@ -175,16 +175,18 @@ def test_devices_lists_the_cpu_and_says_why_there_is_no_energy(trimtab, survey):
 
     text = trimtab("devices").stdout
 
-    assert (cpu["id"], cpu["limits"]) == ("cpu", {"cores": len(os.sched_getaffinity(0))})
+    assert (cpu["id"], cpu["limits"]["cores"]) == ("cpu", len(os.sched_getaffinity(0)))
     assert available.items() >= {"c": True, "cpp": True, "time": True, "energy": False}.items()
-    assert f"  cpu     {cpu['name']}\n" in text
-    assert "  energy  no   this version reads no energy meter\n" in text
+    assert f"  cpu        {cpu['name']}\n" in text
+    assert "  energy     no   this version reads no energy meter\n" in text
 
 
 def test_devices_says_why_a_language_is_missing(trimtab):
     trimtab.env["CXX"] = "no-such-compiler"
 
-    assert "  cpp     no   cannot find the compiler 'no-such-compiler'" in trimtab("devices").stdout
+    assert (
+        "  cpp        no   cannot find the compiler 'no-such-compiler'" in trimtab("devices").stdout
+    )
 
 
 def test_with_no_gpu_a_cuda_problem_is_refused_but_can_be_counted(trimtab):

@@ -168,7 +168,6 @@ def with_space(default, condition):
 
 
 LACKING = [
-    (adding(Language="OpenCL"), "Language 'OpenCL'"),
     (adding(Language="Vulkan"), "Language 'Vulkan'"),
     (adding(GlobalSizeType="Vulkan"), "GlobalSizeType 'Vulkan'"),
     (adding(Profiling=True), "Profiling"),
@@ -178,8 +177,8 @@ LACKING = [
     (adding(KernelFile="absent.c"), "absent.c"),
     (adding(Arguments=5), "must be an object"),
     (adding(Language="CUDA", GlobalSize={"X": "1"}, LocalSize={"X": "wide"}), "wide"),
-    (with_argument(Type="half"), "Type 'half'"),
-    (with_argument(Type="float4"), "Type 'float4'"),
+    (with_argument(Type="custom"), "Type 'custom'"),
+    (with_argument(MemoryType="Local"), "MemoryType 'Local'"),
     (with_argument(MemoryType="Symbol"), "MemoryType 'Symbol'"),
     (with_argument(MemType="Constant"), "MemType 'Constant'"),
     (with_argument(FillType="Script"), "FillType 'Script'"),
@@ -204,6 +203,25 @@ def test_what_we_lack_is_refused_by_name_but_the_space_loads(trimtab, problem, n
     refusal = trimtab.refusal("tune", "p.json")
     assert re.match(r"p\.json:\d+: error: ", refusal)
     assert name in refusal
+
+
+def test_an_opencl_kernel_tunes_and_float16_is_a_vector(trimtab, needs):
+    needs("opencl")
+    problem = adding(
+        Language="OpenCL",
+        KernelFile="k.cl",
+        GlobalSizeType="OpenCL",
+        GlobalSize={"X": "64"},
+        LocalSize={"X": "8"},
+        Arguments=[vector("y", "ReadWrite", Type="float16")],
+        ReferenceArguments=[
+            {"Name": "r", "TargetName": "y", "FillType": "Constant", "FillValue": 2}
+        ],
+    )
+    save(trimtab, problem)
+    trimtab.write("k.cl", "kernel void add(global float16* y) { y[get_global_id(0)] += p; }")
+
+    assert outcomes(trimtab) == {1: "wrong_result", 2: "ok", 3: "wrong_result"}
 
 
 def test_an_error_has_the_line_of_its_value(trimtab):

@@ -103,6 +103,38 @@ def test_problem_size_gives_the_grid_and_kernel_tuners_macros(trimtab):
     assert outcomes == {(block, tile): "ok" for block in (32, 128) for tile in (1, 3)}
 
 
+def test_a_symbol_is_filled_and_kernel_tuners_constant_is_passed_too(trimtab):
+    def argument(name, kind, value, **keys):
+        return {"Name": name, "Type": "float", "MemoryType": kind, "FillValue": value, **keys}
+
+    specification = {
+        "Language": "CUDA",
+        "KernelName": "k",
+        "KernelFile": "k.cu",
+        "GlobalSize": {"X": "1"},
+        "LocalSize": {"X": "1"},
+        "Arguments": [
+            argument("y", "Vector", 0, Size=1, AccessType="WriteOnly"),
+            argument("one", "Symbol", 1),
+            argument("tens", "Vector", 10, Size=4, MemType="Constant"),
+        ],
+        "ReferenceArguments": [
+            {"Name": "r", "TargetName": "y", "FillType": "Constant", "FillValue": 21}
+        ],
+    }
+    space = {"TuningParameters": [{"Name": "p", "Type": "int", "Values": "[1]"}]}
+    trimtab.write(
+        "p.json", json.dumps({"ConfigurationSpace": space, "KernelSpecification": specification})
+    )
+    trimtab.write(
+        "k.cu",
+        "__constant__ float one, tens[4];\n"
+        "__global__ void k(float* y, float* passed) { *y = one + tens[3] + passed[3]; }",
+    )
+
+    assert counts(trimtab.json("tune", "p.json", "--samples", 1)) == {"ok": 1}
+
+
 @pytest.fixture
 def sgemm(trimtab):
     """The example, written as T1 into another folder."""

@@ -189,15 +189,12 @@ TEST_F(ProblemErrors, Kernels) {
   expect(named + "source = 'kk.cpp'", 3, "cannot read 'kk.cpp': No such file or directory",
          "did you mean 'k.cpp'?");
   expect(named + "source = 'k.f90'", 3, "the extension of 'k.f90' does not tell its language",
-         R"(add language = "c", "cpp" or "cuda")");
-  expect(named + "source = 'k.cl'", 3, "language 'opencl' is not supported by this version",
-         "use a kernel in C, C++ or CUDA");
-  expect(kernel + "language = 'Kokkos'", 6, "language 'kokkos' is not supported by this version",
-         "use a kernel in C, C++ or CUDA");
-  expect("[command]", 1, "[command] is not supported by this version",
-         "tune a function, in [kernel]");
-  expect(kernel + "block = 1", 6, "'kernel.block' is for CUDA, but this is C++",
+         R"(add language = "c", "cpp", "cuda", "opencl" or "kokkos"; or use [command])");
+  expect(kernel + "block = 1", 6, "'kernel.block' is for CUDA and OpenCL kernels, but this is C++",
          "remove it, or add language = \"cuda\"");
+  expect(kernel + "language = 'OpenCL'\narguments = [{ name = 'a', type = 'int8', size = 1 }]", 7,
+         "'int8' is a vector to OpenCL, and one number to NumPy",
+         R"(write "intx8" or "signed char")");
   expect(kernel + "defines = { a-b = 1 }", 6, "'a-b' cannot name a macro",
          "use letters, digits and '_', and do not start with a digit");
   expect(kernel + "env = { 'A=B' = 1 }", 6, "'A=B' cannot name an environment variable",
@@ -207,8 +204,25 @@ TEST_F(ProblemErrors, Kernels) {
          "add it, such as grid = [\"ceil(n / 256)\"]");
   expect(cuda + "block = [1, 1, 1, 1]", 7, "'kernel.block' has 4 dimensions",
          "give one, two or three");
-  expect(cuda + "compiler = 'nvcc'", 7, "'kernel.compiler' is for C and C++, but this is CUDA",
-         "remove it");
+  expect(cuda + "compiler = 'nvcc'", 7,
+         "'kernel.compiler' is for code on the host, but this is CUDA",
+         "remove it; or, for a host function, add host = true");
+}
+
+TEST_F(ProblemErrors, Commands) {
+  expect("[command]", 1, "'command.run' is missing",
+         R"(add it, such as run = ["./app", "{threads}"])");
+  expect("[command]\nrun = './app -t 2'", 2,
+         "'command.run' is one string, and no shell will split it",
+         R"(give each argument apart: ["./app", "-t", "2"])");
+  expect("[command]\nrun = ['{build_dir}/app']", 2, "{build_dir} is used, but nothing is built",
+         "add 'build', or use {run_dir}");
+  expect("[command]\nrun = ['app']\nrun_files = { in = 'k.cpp' }", 3,
+         "'in' is written to {run_dir}, which the command never names",
+         R"(give it "{run_dir}/in", or add cwd = "{run_dir}")");
+  expect("[command]\nrun = ['app', '{run_dir}']\nrun_files = { '../in' = 'k.cpp' }", 3,
+         "'../in' is not a name within the folder that it is written to",
+         R"(use a plain name, such as "input.txt")");
 }
 
 TEST_F(ProblemErrors, Arguments) {

@@ -44,12 +44,14 @@ TEST_F(ProblemFile, ReadsTheSgemmExample) {
   EXPECT_EQ(instance.space().size(), 382U);
   const auto& sgemm = std::get<KernelTarget>(instance.problem().target);
   EXPECT_EQ(sgemm.kernel.language, Language::cuda);
-  EXPECT_EQ(sgemm.kernel.grid.at(0).evaluate_integer(instance.scope(instance.default_point())),
+  EXPECT_EQ(sgemm.kernel.calls.at(0).grid.at(0).evaluate_integer(
+                instance.scope(instance.default_point())),
             256);
-  EXPECT_EQ(text_of(sgemm.kernel.passed), "0 1 2 3 ");
-  EXPECT_EQ(std::get<ReferenceKernel>(sgemm.reference).kernel.name, "sgemm_reference");
-  EXPECT_EQ(sgemm.rtol, 1e-4);
-  EXPECT_EQ(sgemm.atol, std::nullopt);
+  EXPECT_EQ(text_of(sgemm.kernel.calls.at(0).passed), "0 1 2 3 ");
+  EXPECT_EQ(std::get<ReferenceKernel>(sgemm.reference).kernel.calls.at(0).name.text(),
+            "sgemm_reference");
+  EXPECT_EQ(sgemm.tolerances.relative.for_all->evaluate_number({}), 1e-4);
+  EXPECT_FALSE(sgemm.tolerances.absolute.for_all);
 }
 
 TEST_F(ProblemFile, KeepsTheOrderOfKeysAndTheTypesOfValues) {
@@ -130,7 +132,7 @@ defines = { N = "level * 2", ON = true, LOW = -9223372036854775808, FAR = -inf }
     words.push_back(name + to_text(value.evaluate(scope)));
   EXPECT_EQ(join(words, " "), "gcc -O2 -g B4 A2 N4 ONtrue LOW-9223372036854775808 FAR-inf");
   EXPECT_EQ(built.language, Language::c);
-  EXPECT_TRUE(built.passed.empty());
+  EXPECT_TRUE(built.calls.at(0).passed.empty());
 }
 
 TEST_F(ProblemFile, ReadsEveryKindOfFill) {
@@ -165,7 +167,7 @@ TEST_F(ProblemFile, AReferenceInheritsTheSourceAlone) {
   const Kernel& function = std::get<ReferenceKernel>(reference).kernel;
   EXPECT_EQ(function.source.path, "k.cpp");
   EXPECT_TRUE(function.flags.empty());
-  EXPECT_EQ(text_of(function.passed), "2 0 ");
+  EXPECT_EQ(text_of(function.calls.at(0).passed), "2 0 ");
 }
 
 TEST_F(ProblemFile, AVerifierMayAskForInitialContents) {
@@ -173,7 +175,7 @@ TEST_F(ProblemFile, AVerifierMayAskForInitialContents) {
       target(kernel + "[reference]\nsource = 'v.c'\nverifier = 'v'\narguments = ['initial:a', 'c']")
           .reference;
   EXPECT_EQ(std::get<Verifier>(reference).function.language, Language::c);
-  EXPECT_EQ(text_of(std::get<Verifier>(reference).function.passed), "initial:1 0 ");
+  EXPECT_EQ(text_of(std::get<Verifier>(reference).function.calls.at(0).passed), "initial:1 0 ");
 }
 
 TEST_F(ProblemFile, AReferenceMayBeFilesOrOnlyTolerances) {
@@ -186,7 +188,7 @@ TEST_F(ProblemFile, AReferenceMayBeFilesOrOnlyTolerances) {
   }
   const KernelTarget loose = target(kernel + "[reference]\natol = 1");
   EXPECT_TRUE(std::holds_alternative<DefaultOutput>(loose.reference));
-  EXPECT_EQ(loose.atol, 1.0);
+  EXPECT_EQ(loose.tolerances.absolute.for_all->evaluate_number({}), 1.0);
 }
 
 TEST_F(ProblemFile, BracketsAndDotsInStringsAndCommentsAreNotNesting) {

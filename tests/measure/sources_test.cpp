@@ -29,7 +29,7 @@ TEST_F(SourcesTest, FollowsIncludesWhateverTheirConditions) {
   const Sources sources =
       scan("#if never\n#include \"a.h\"\n#endif\n// #include \"unused.h\"\n", {"-I", "more"});
 
-  EXPECT_THAT(sources.files(),
+  EXPECT_THAT(sources.files().digests(),
               ElementsAre(Key("a.h"), Key("k.cpp"), Key("more/c.h"), Key("sub/b.h")));
   EXPECT_TRUE(sources.could_see("tile"));
   EXPECT_FALSE(sources.could_see("unroll"));
@@ -63,7 +63,7 @@ TEST_F(SourcesTest, CountsOnlyTheConditionsOfSystemHeaders) {
 
 TEST_F(SourcesTest, CountsFilesThatFlagsName) {
   for (const char* name : {"first.h", "helper.cpp", "lib/libm2.a"}) folder.write(name, "");
-  EXPECT_THAT(scan("", {"-include", "first.h", "helper.cpp", "-Llib", "-lm2"}).files(),
+  EXPECT_THAT(scan("", {"-include", "first.h", "helper.cpp", "-Llib", "-lm2"}).files().digests(),
               ElementsAre(Key("first.h"), Key("helper.cpp"), Key("k.cpp"), Key("lib/libm2.a")));
 }
 

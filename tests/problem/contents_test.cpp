@@ -28,7 +28,7 @@ std::vector<Element> filled(ElementType type, const Fill& fill, std::size_t coun
                             const std::string& name = "a") {
   std::vector<Element> elements(count);
   const Scope scope({{"n", std::int64_t{10}}, {"i", std::int64_t{-1}}});
-  fill_buffer({name, type, Buffer{formula("0"), fill}, here}, scope, "/",
+  fill_buffer({name, DataType{type}, Buffer{formula("0"), fill}, here}, scope, "/",
               std::as_writable_bytes(std::span(elements)));
   return elements;
 }
@@ -37,7 +37,7 @@ TEST(ElementType, TakesTheNamesOfCAndNumPyInAnyCase) {
   EXPECT_EQ(element_type_named("Float32"), f32);
   EXPECT_EQ(element_type_named("unsigned  char"), u8);
   EXPECT_EQ(element_type_named("std::int64_t"), i64);
-  EXPECT_EQ(element_type_named("half"), std::nullopt);
+  EXPECT_EQ(element_type_named("quad"), std::nullopt);
   EXPECT_EQ(c_name(u64), "unsigned long long");
   EXPECT_EQ(size_of(i16), 2U);
   for (const std::string& name : element_type_names()) {
@@ -48,7 +48,7 @@ TEST(ElementType, TakesTheNamesOfCAndNumPyInAnyCase) {
 
 TEST(ElementCount, MayPass32BitsButNotBeNegativeOrHuge) {
   const auto count = [](const std::string& size) {
-    return element_count({"a", f32, Buffer{formula(size)}, here}, {});
+    return element_count({"a", DataType{f32}, Buffer{formula(size)}, here}, {});
   };
   EXPECT_EQ(count("2**32 + 17"), 4294967313U);
   EXPECT_EQ(count("2**60"), 1ULL << 60);
@@ -63,7 +63,7 @@ TEST(ElementCount, MayPass32BitsButNotBeNegativeOrHuge) {
 template <class Element>
 Element scalar(ElementType type, const std::string& text) {
   const std::string bytes =
-      scalar_bytes({"s", type, Expression(text, here, "the value of 's'"), here}, {});
+      scalar_bytes({"s", DataType{type}, Expression(text, here, "the value of 's'"), here}, {});
   Element element{};
   EXPECT_EQ(bytes.size(), sizeof element);
   std::memcpy(&element, bytes.data(), sizeof element);

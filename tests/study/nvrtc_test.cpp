@@ -1,9 +1,9 @@
 // CUDA is compiled for real here, through the recipe and the build pool, with no GPU.
 #include <gmock/gmock.h>
 
-#include "executor/backends.hpp"
 #include "executor/recipe.hpp"
 #include "formats/problem_file.hpp"
+#include "measure/backend.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace trimtab::core {
@@ -26,8 +26,8 @@ class NvrtcTest : public ::testing::Test {
 
   void open(const Path& file) {
     instance_.emplace(read_problem(file), DeviceLimits{}, Settings{});
-    recipe_.emplace(*instance_, std::get<KernelTarget>(instance_->problem().target).kernel, false,
-                    "sm_90", compilers_);
+    recipe_.emplace(*instance_, std::get<KernelTarget>(instance_->problem().target).kernel,
+                    Purpose::kernel, "sm_90", compilers_);
   }
 
   void open_kernel(std::string_view source, const std::string& name = "k") {
@@ -44,7 +44,7 @@ class NvrtcTest : public ::testing::Test {
   [[nodiscard]] const Recipe& recipe() const { return *recipe_; }
   Built build(const BuildOrder& order) { return pool_->wait(pool_->order(order)); }
   Built build(const Settings& settings) { return build(recipe_->order(scope(settings))); }
-  void write(const std::string& name, std::string_view text) { folder_.write(name, text); }
+  Path write(const std::string& name, std::string_view text) { return folder_.write(name, text); }
 
  private:
   testing::ScratchFolder folder_;
@@ -61,7 +61,37 @@ TEST_F(NvrtcTest, BuildsTheSgemmExampleAndTheSupportKernels) {
   ASSERT_FALSE(first.failure) << first.failure->message;
   EXPECT_THAT(first.binary, StartsWith(std::string("sgemm\0\177ELF", 10)));
   EXPECT_NE(build(Settings{{"tile_x", 2}}).binary, first.binary);
-  EXPECT_THAT(build(recipe().support_order()).binary, HasSubstr("check_bands"));
+  EXPECT_THAT(build(*recipe().support_order()).binary, HasSubstr("check_bands"));
+}
+
+TEST_F(NvrtcTest, BuildsTheOtherCudaExamplesAndCountsTheirRegisters) {
+  for (const std::string name : {"blur", "histogram", "norm"}) {
+    open(Path(TRIMTAB_SOURCE_DIR) / "examples" / name / (name + ".toml"));
+    const Built built = build(Settings{});
+    if (built.failure && built.failure->message.find("cuda_bf16.h") != std::string::npos)
+      GTEST_SKIP() << "needs the CUDA toolkit's headers";
+    ASSERT_FALSE(built.failure) << built.failure->message;
+    EXPECT_GT(built.usage.registers, 4) << name;
+  }
+}
+
+TEST_F(NvrtcTest, BuildsAHostFunctionWithNvcc) {
+  if (!find_program(compiler_words(Language::cuda_host, "", "/").front(), "/"))
+    GTEST_SKIP() << "needs nvcc";
+  write("k.cu",
+        "__global__ void set(float* y) { *y = depth; }\nvoid k(float* y, cudaTextureObject_t) { "
+        "set<<<1, 1>>>(y); }");
+  open(write("p.toml", R"([parameters]
+depth = [1]
+[kernel]
+source = 'k.cu'
+name = 'k'
+host = true
+arguments = [{ name = 'y', type = 'float', size = 1 }, { name = 't', type = 'float', size = 1, memory = 'texture' }])"));
+  const Built built = build(Settings{});
+  ASSERT_FALSE(built.failure) << built.failure->message;
+  EXPECT_THAT(built.binary, StartsWith("\177ELF"));
+  EXPECT_GT(built.usage.registers, 0);
 }
 
 TEST_F(NvrtcTest, GivesTheLogWithTheUsersFileAndLine) {
@@ -92,7 +122,7 @@ TEST_F(NvrtcTest, AParameterOfTheLaunchAloneSharesABinaryAndIsHeldToTheLimits) {
   const BuildOrder order = recipe().order(wide);
   EXPECT_EQ(order.key, recipe().order(scope({})).key);
   EXPECT_NE(order.key, recipe().order(scope({{"tile", 2}})).key);
-  EXPECT_EQ(backend_for(Language::cuda).refuse(recipe().launch(wide, order), {})->message,
+  EXPECT_EQ(refuse_launch(recipe().launch(wide, order), {})->message,
             "block.x is 2048, and the device allows 1 to 1024");
 }
 

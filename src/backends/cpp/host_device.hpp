@@ -4,8 +4,6 @@
 
 namespace trimtab::core {
 
-[[nodiscard]] DeviceInfo describe_host();
-
 // It loads one variant in its life: libraries, their threads and their floating-point modes
 // cannot be taken out of a process again.
 [[nodiscard]] std::unique_ptr<Device> open_host();

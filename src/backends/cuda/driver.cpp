@@ -1,7 +1,5 @@
 #include "backends/cuda/driver.hpp"
 
-#include <cstdlib>
-
 #include "base/text.hpp"
 #include "measure/backend.hpp"
 #include "os/library.hpp"
@@ -14,8 +12,7 @@ Driver::Driver() {
     throw InputError({}, "no NVIDIA GPU: the CUDA driver (libcuda.so.1) is not installed",
                      "run this on a machine with a GPU and its driver");
   }
-  // We use one stream. One hardware queue in place of eight halves the time to make a context.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+
   Status (*init)(unsigned) = nullptr;
   library->bind(init, "cuInit");
   library->bind(get_error_name, "cuGetErrorName");
@@ -35,6 +32,7 @@ Driver::Driver() {
   library->bind(module_load_data, "cuModuleLoadData");
   library->bind(module_unload, "cuModuleUnload");
   library->bind(module_get_function, "cuModuleGetFunction");
+  library->bind(module_get_global, "cuModuleGetGlobal_v2");
   library->bind(function_get_attribute, "cuFuncGetAttribute");
   library->bind(function_set_attribute, "cuFuncSetAttribute");
   library->find(function_get_parameter, "cuFuncGetParamInfo");
@@ -58,6 +56,11 @@ Driver::Driver() {
   library->bind(copy_on_device, "cuMemcpyDtoDAsync_v2");
   library->bind(set_bytes, "cuMemsetD8Async");
   library->bind(set_words, "cuMemsetD32Async");
+  library->bind(array_create, "cuArray3DCreate_v2");
+  library->bind(array_destroy, "cuArrayDestroy");
+  library->bind(copy_3d, "cuMemcpy3D_v2");
+  library->bind(texture_create, "cuTexObjectCreate");
+  library->bind(texture_destroy, "cuTexObjectDestroy");
 }
 
 std::string Driver::status_text(Status status) const {

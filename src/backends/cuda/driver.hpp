@@ -12,6 +12,7 @@
 
 namespace trimtab::core::cuda {
 
+struct Array;
 struct Context;
 struct Event;
 struct Function;
@@ -26,8 +27,11 @@ enum class DeviceAttribute : int {
   max_block_x = 2,  // y and z follow
   max_grid_x = 5,
   warp_size = 10,
+  max_registers_per_block = 12,
   clock_khz = 13,
   multiprocessors = 16,
+  cache_size = 38,
+  max_threads_per_multiprocessor = 39,
   capability_major = 75,
   capability_minor = 76,
   max_shared_memory_per_block = 97,
@@ -59,6 +63,46 @@ struct MemoryAccess {
   int flags = 3;  // read and write
 };
 
+struct ArrayShape {
+  std::array<std::size_t, 3> sides{};  // 0 for one that it lacks
+  int format = 0;
+  unsigned channels = 0;
+  unsigned flags = 0;
+};
+
+struct CopyEnd {
+  std::array<std::size_t, 4> origin{};
+  int memory_type = 0;  // 1 for the host, 3 for an array
+  const void* host = nullptr;
+  Address device = 0;
+  Array* array = nullptr;
+  void* reserved = nullptr;
+  std::size_t pitch = 0;
+  std::size_t height = 0;
+};
+
+struct Copy3d {
+  CopyEnd from;
+  CopyEnd to;
+  std::array<std::size_t, 3> extent{};  // the first in bytes
+};
+
+struct TextureResource {
+  int type = 0;              // 0 for an array, 2 for plain memory
+  std::uint64_t handle = 0;  // of the array; or the address, with the next three
+  int format = 0;
+  unsigned channels = 0;
+  std::size_t size = 0;
+  std::array<int, 27> reserved{};
+};
+
+struct TextureReading {
+  std::array<int, 3> address_modes{};
+  int filter_mode = 0;
+  unsigned flags = 0;  // 1 reads integers as they are, and 2 normalizes coordinates
+  std::array<int, 21> unused{};
+};
+
 struct Driver {
   Driver();
 
@@ -75,6 +119,7 @@ struct Driver {
   Status (*module_load_data)(Module**, const void*) = nullptr;
   Status (*module_unload)(Module*) = nullptr;
   Status (*module_get_function)(Function**, Module*, const char*) = nullptr;
+  Status (*module_get_global)(Address*, std::size_t*, Module*, const char*) = nullptr;
   Status (*function_get_attribute)(int*, FunctionAttribute, Function*) = nullptr;
   Status (*function_set_attribute)(Function*, FunctionAttribute, int) = nullptr;
   // Null before CUDA 12.4.
@@ -104,6 +149,13 @@ struct Driver {
   Status (*set_bytes)(Address, unsigned char, std::size_t, Stream*) = nullptr;
   Status (*set_words)(Address, unsigned, std::size_t, Stream*) = nullptr;
 
+  Status (*array_create)(Array**, const ArrayShape*) = nullptr;
+  Status (*array_destroy)(Array*) = nullptr;
+  Status (*copy_3d)(const Copy3d*) = nullptr;
+  Status (*texture_create)(std::uint64_t*, const TextureResource*, const TextureReading*,
+                           const void*) = nullptr;
+  Status (*texture_destroy)(std::uint64_t) = nullptr;
+
   // "CUDA_ERROR_ILLEGAL_ADDRESS (an illegal memory access was encountered)".
   [[nodiscard]] std::string status_text(Status status) const;
   // Throws VariantFailed: `crashed` if the context is lost, and otherwise `launch_failed`.
@@ -117,6 +169,7 @@ struct Driver {
 // Statuses are dropped: after a kernel's fault these calls fail too, and the worker is replaced.
 struct Release {
   void operator()(Module* module) const noexcept { driver().module_unload(module); }
+  void operator()(Array* array) const noexcept { driver().array_destroy(array); }
   void operator()(Event* event) const noexcept { driver().event_destroy(event); }
   void operator()(void* host_memory) const noexcept { driver().host_free(host_memory); }
 };

@@ -1,5 +1,6 @@
 #include "backends/cuda/gpu_buffer.hpp"
 
+#include <bit>
 #include "measure/guards.hpp"
 
 namespace trimtab::core::cuda {
@@ -28,6 +29,7 @@ Support::Support(const std::string& binary, std::int64_t multiprocessors)
       complement(module.function("complement")),
       check_bands(module.function("check_bands")),
       compare(module.function("compare")),
+      sweep(module.function("sweep")),
       blocks(multiprocessors * 8) {}
 
 GpuBuffer::GpuBuffer(int device, const BufferData& data, std::size_t position)
@@ -39,6 +41,7 @@ GpuBuffer::GpuBuffer(int device, const BufferData& data, std::size_t position)
   driver().check(driver().set_words(whole_.start(), guard_, whole_.size() / sizeof guard_, nullptr),
                  "cuMemsetD32Async");
   if (initial_) copy(start(), initial_->start(), plan_.bytes());
+  if (plan_.texture) texture_.emplace(data, start());
 }
 
 Address GpuBuffer::start() const { return whole_.start() + band_size; }
@@ -65,15 +68,17 @@ void GpuBuffer::inspect(const Support& support, Address findings) const {
   const bool is_input = plan_.access == Access::read;
   const auto& wanted = is_input ? initial_ : expected_;
   if (!wanted) return;
-  const int tolerant = !is_input && is_floating(plan_.type) ? 1 : 0;
+  // Floats are known by their precision, and all else is compared bit for bit.
+  const bool is_tolerant = !is_input && is_floating(plan_.type);
   enqueue_support(support.compare, support.blocks, threads, start(), wanted->start(), plan_.count,
-                  static_cast<int>(size_of(plan_.type)), tolerant, plan_.rtol, plan_.atol,
-                  findings);
+                  static_cast<int>(size_of(plan_.type)), is_tolerant ? precision_of(plan_.type) : 0,
+                  precision_of(plan_.expected_type()), plan_.rtol, plan_.atol, findings);
 }
 
 Inspection GpuBuffer::interpret(const Findings& findings) {
   Inspection inspection{.bad_count = findings.bad_count_less_one + 1,
-                        .first_bad = findings.first_bad};
+                        .first_bad = findings.first_bad,
+                        .max_error = std::bit_cast<double>(~findings.inverted_max_error)};
   if (findings.stray_write != ~std::uint64_t{0}) {
     inspection.stray_write = static_cast<std::int64_t>(findings.stray_write - band_size);
   }

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/gpu_kernel.hpp"
 #include "backends/cuda/gpu_memory.hpp"
+#include "backends/cuda/gpu_texture.hpp"
 #include "backends/cuda/support_kernels.hpp"
 #include "measure/backend.hpp"
 
@@ -18,6 +19,7 @@ struct Support {
   Function* complement;
   Function* check_bands;
   Function* compare;
+  Function* sweep;
   std::int64_t blocks;  // enough of 256 threads to fill the device
 };
 
@@ -28,6 +30,8 @@ class GpuBuffer {
   GpuBuffer(int device, const BufferData& data, std::size_t position);
 
   [[nodiscard]] Address start() const;
+  [[nodiscard]] std::uint64_t size() const { return plan_.bytes(); }
+  [[nodiscard]] std::uint64_t texture() const { return texture_->handle(); }
 
   // These queue their work. The first two act only on their kind of buffer: read_write, and write.
   void restore() const;
@@ -42,6 +46,7 @@ class GpuBuffer {
   GpuMemory whole_;
   std::optional<GpuMemory> initial_;
   std::optional<GpuMemory> expected_;
+  std::optional<GpuTexture> texture_;
 };
 
 }  // namespace trimtab::core::cuda

@@ -30,13 +30,19 @@ DeviceInfo describe(int device) {
       .architecture = format("sm_{}{}", get(DeviceAttribute::capability_major),
                              get(DeviceAttribute::capability_minor)),
       .driver = format("CUDA {}.{}", version / 1000, version % 1000 / 10),
-      .limits = {.cores = static_cast<std::int64_t>(core_count()),
-                 .warp_size = get(DeviceAttribute::warp_size),
-                 .multiprocessors = get(DeviceAttribute::multiprocessors),
-                 .max_threads_per_block = get(DeviceAttribute::max_threads_per_block),
-                 .max_shared_memory_per_block = get(DeviceAttribute::max_shared_memory_per_block),
-                 .max_block = get_xyz(DeviceAttribute::max_block_x),
-                 .max_grid = get_xyz(DeviceAttribute::max_grid_x)}};
+      .limits = {
+          .cores = static_cast<std::int64_t>(core_count()),
+          .warp_size = get(DeviceAttribute::warp_size),
+          .multiprocessors = get(DeviceAttribute::multiprocessors),
+          .max_threads_per_block = get(DeviceAttribute::max_threads_per_block),
+          .max_shared_memory_per_block = get(DeviceAttribute::max_shared_memory_per_block),
+          .max_registers_per_block = get(DeviceAttribute::max_registers_per_block),
+          .max_threads_per_multiprocessor = get(DeviceAttribute::max_threads_per_multiprocessor),
+          .compute_capability = (10 * get(DeviceAttribute::capability_major)) +
+                                get(DeviceAttribute::capability_minor),
+          .cache_size = get(DeviceAttribute::cache_size),
+          .max_block = get_xyz(DeviceAttribute::max_block_x),
+          .max_grid = get_xyz(DeviceAttribute::max_grid_x)}};
 }
 
 class GpuDevice final : public Device {
@@ -61,10 +67,25 @@ class GpuDevice final : public Device {
       loaded_.splice(loaded_.begin(), loaded_, found);
     } else {
       if (loaded_.size() == most_loaded) loaded_.pop_back();
-      loaded_.push_front({launch.variant, cuda::GpuModule(launch.binary)});
+      Loaded fresh{launch.variant};
+      if (launch.language == Language::cuda_host) {
+        fresh.function.emplace(launch.binary);
+      } else {
+        fresh.module.emplace(launch.binary);
+      }
+      loaded_.push_front(std::move(fresh));
     }
-    kernel_ = loaded_.front().module.kernel();
-    cuda::fit_to_launch(kernel_, launch, limits_);
+    // The cache does not evict in strict order, so once over would leave some of it.
+    if (launch.flush_cache && !swept_)
+      swept_.emplace(device_, 4 * limits_.cache_size, "flushing the cache");
+    const auto& module = loaded_.front().module;
+    if (!module) return;
+    kernels_.clear();
+    for (const Step& step : launch.steps) {
+      kernels_.push_back(module->kernel(kernels_.size()));
+      cuda::fit_to_step(kernels_.back(), step, limits_);
+    }
+    fill_symbols(*module, launch);
   }
 
   void reset_outputs() override {
@@ -75,19 +96,10 @@ class GpuDevice final : public Device {
   }
 
   Timing run(const Launch& launch, std::uint32_t count) override {
-    std::deque<cuda::Address> addresses;
-    HostOperands operands(launch.operands, [&](const Operand& operand) -> void* {
-      return &addresses.emplace_back(buffers_[*operand.buffer].start());
-    });
-    const auto restore = [&] { std::ranges::for_each(buffers_, &cuda::GpuBuffer::restore); };
-    const auto timed = [&] { cuda::enqueue(kernel_, launch, operands.pointers()); };
-    auto timing = timer_.time(*support_, count, restore, timed, false);
-    if (!timing) {
-      reset_outputs();
-      timing = timer_.time(*support_, count, restore, timed, true);
-    }
-    timing->first_is_cold = !std::exchange(loaded_.front().has_run, true);
-    return *timing;
+    Timing timing =
+        loaded_.front().function ? run_host_function(launch, count) : run_kernels(launch, count);
+    timing.first_is_cold = !std::exchange(loaded_.front().has_run, true);
+    return timing;
   }
 
   std::vector<Inspection> inspect() override {
@@ -115,9 +127,75 @@ class GpuDevice final : public Device {
   // Variants that share a binary each load it afresh, so that none sees another's __device__ data.
   struct Loaded {
     std::string variant;
-    cuda::GpuModule module;
+    std::optional<cuda::GpuModule> module;
+    std::optional<HostFunction> function;  // in its place
     bool has_run = false;
   };
+
+  void fill_symbols(const cuda::GpuModule& module, const Launch& launch) const {
+    std::size_t position = launch.steps.size();
+    for (const Operand& operand : launch.symbols) {
+      const std::size_t size =
+          operand.buffer ? buffers_[*operand.buffer].size() : operand.bytes.size();
+      const cuda::Address symbol = module.symbol(position++, size);
+      driver().check(operand.buffer ? driver().copy_on_device(
+                                          symbol, buffers_[*operand.buffer].start(), size, nullptr)
+                                    : driver().copy_to_device(symbol, operand.bytes.data(), size),
+                     "copying to constant memory");
+    }
+  }
+
+  [[nodiscard]] std::uint64_t handle_of(const Operand& operand) const {
+    const cuda::GpuBuffer& buffer = buffers_[*operand.buffer];
+    return operand.memory == Memory::texture ? buffer.texture() : buffer.start();
+  }
+
+  void before_run(const Launch& launch, std::size_t run) const {
+    if (run > 0) std::ranges::for_each(buffers_, &cuda::GpuBuffer::restore);
+    if (!launch.flush_cache) return;
+    constexpr std::size_t word_size = 16;
+    cuda::enqueue_support(support_->sweep, support_->blocks, 256, swept_->start(),
+                          swept_->size() / word_size);
+  }
+
+  Timing run_kernels(const Launch& launch, std::uint32_t count) {
+    std::deque<std::uint64_t> handles;
+    HostOperands operands(launch.steps, [&](const Operand& operand) -> void* {
+      return &handles.emplace_back(handle_of(operand));
+    });
+    const auto before = [&](std::size_t run) { before_run(launch, run); };
+    const auto timed = [&] {
+      std::span<void*> rest = operands.pointers();
+      for (std::size_t i = 0; i < kernels_.size(); ++i) {
+        cuda::enqueue(kernels_[i], launch.steps[i], rest);
+        rest = rest.subspan(launch.steps[i].operands.size());
+      }
+    };
+    if (auto timing = timer_.time(*support_, count, before, timed, false)) return *timing;
+    reset_outputs();
+    return *timer_.time(*support_, count, before, timed, true);
+  }
+
+  // It may wait for the device, and use any stream, so it is timed from idle to idle by the host.
+  Timing run_host_function(const Launch& launch, std::uint32_t count) {
+    std::deque<std::uint64_t> textures;
+    HostOperands operands(launch.steps, [&](const Operand& operand) -> void* {
+      if (operand.memory == Memory::texture) return &textures.emplace_back(handle_of(operand));
+      return reinterpret_cast<void*>(handle_of(operand));
+    });
+    Timing timing;
+    for (std::size_t run = 0; run < count; ++run) {
+      before_run(launch, run);
+      driver().check(driver().context_synchronize(), "cuCtxSynchronize");
+      const auto start = Clock::now();
+      const bool launched = (*loaded_.front().function)(operands.pointers());
+      driver().check(driver().context_synchronize(), "cuCtxSynchronize");
+      timing.times.emplace_back(Clock::now() - start);
+      if (!launched)
+        throw VariantFailed(Outcome::launch_failed, "the function left a CUDA error unhandled:");
+    }
+    return timing;
+  }
 
   int device_;
   DeviceLimits limits_;
@@ -125,8 +203,9 @@ class GpuDevice final : public Device {
   std::optional<cuda::Support> support_;
   std::optional<cuda::GpuMemory> findings_;
   std::deque<cuda::GpuBuffer> buffers_;
+  std::optional<cuda::GpuMemory> swept_;
   std::list<Loaded> loaded_;  // the latest first
-  cuda::Function* kernel_ = nullptr;
+  std::vector<cuda::Function*> kernels_;
 };
 
 }  // namespace

@@ -37,8 +37,8 @@ void require_matching_arguments(Function* kernel, const std::vector<Operand>& op
 
 }  // namespace
 
-GpuModule::GpuModule(const std::string& binary) : symbol_(binary.substr(0, binary.find('\0'))) {
-  const std::string cubin = binary.substr(symbol_.size() + 1);  // a copy, so that it is aligned
+GpuModule::GpuModule(const std::string& binary) : names_(split(binary.c_str(), ' ')) {
+  const std::string cubin = binary.substr(binary.find('\0') + 1);  // a copy, so that it is aligned
   Module* module = nullptr;
   driver().check(driver().module_load_data(&module, cubin.data()), "cuModuleLoadData");
   module_.reset(module);
@@ -50,34 +50,47 @@ Function* GpuModule::function(const char* name) const {
   return found;
 }
 
-void fit_to_launch(Function* kernel, const Launch& launch, const DeviceLimits& limits) {
-  require_matching_arguments(kernel, launch.operands);
-  const std::int64_t threads = launch.block[0] * launch.block[1] * launch.block[2];
+Address GpuModule::symbol(std::size_t position, std::size_t size) const {
+  Address address = 0;
+  std::size_t room = 0;
+  driver().check(
+      driver().module_get_global(&address, &room, module_.get(), names_[position].c_str()),
+      "cuModuleGetGlobal");
+  if (size <= room) return address;
+  refuse(format("the constant '{}' has {} bytes, and the problem gives it {}", names_[position],
+                room, size));
+}
+
+void fit_to_step(Function* kernel, const Step& step, const DeviceLimits& limits) {
+  require_matching_arguments(kernel, step.operands);
+  const std::int64_t threads = step.block[0] * step.block[1] * step.block[2];
   if (const int most = attribute(kernel, FunctionAttribute::max_threads_per_block);
       threads > most) {
     refuse(format("a block has {} threads, and this kernel, with {} registers a thread, allows {}",
                   threads, attribute(kernel, FunctionAttribute::registers), most));
   }
-  if (launch.shared_memory == 0) return;
+  if (step.shared_memory == 0) return;
   const int fixed = attribute(kernel, FunctionAttribute::static_shared_memory);
-  if (fixed + launch.shared_memory > limits.max_shared_memory_per_block) {
+  if (fixed + step.shared_memory > limits.max_shared_memory_per_block) {
     refuse(
         format("shared memory is {} bytes static and {} dynamic, and the device allows {} in all",
-               fixed, launch.shared_memory, limits.max_shared_memory_per_block));
+               fixed, step.shared_memory, limits.max_shared_memory_per_block));
   }
+  // Another step may need more of the same kernel.
+  if (step.shared_memory <= attribute(kernel, FunctionAttribute::max_dynamic_shared_memory)) return;
   driver().check(
       driver().function_set_attribute(kernel, FunctionAttribute::max_dynamic_shared_memory,
-                                      static_cast<int>(launch.shared_memory)),
+                                      static_cast<int>(step.shared_memory)),
       "cuFuncSetAttribute");
 }
 
-void enqueue(Function* kernel, const Launch& launch, std::span<void*> arguments) {
+void enqueue(Function* kernel, const Step& step, std::span<void*> arguments) {
   const auto narrow = [](std::int64_t number) { return static_cast<unsigned>(number); };
-  const auto& [grid, block] = std::tie(launch.grid, launch.block);
+  const auto& [grid, block] = std::tie(step.grid, step.block);
   driver().check(
       driver().launch_kernel(kernel, narrow(grid[0]), narrow(grid[1]), narrow(grid[2]),
                              narrow(block[0]), narrow(block[1]), narrow(block[2]),
-                             narrow(launch.shared_memory), nullptr, arguments.data(), nullptr),
+                             narrow(step.shared_memory), nullptr, arguments.data(), nullptr),
       "cuLaunchKernel");
 }
 

@@ -13,20 +13,24 @@ class GpuModule {
   explicit GpuModule(const std::string& binary);
 
   [[nodiscard]] Function* function(const char* name) const;
-  // The kernel that the binary was built for.
-  [[nodiscard]] Function* kernel() const { return function(symbol_.c_str()); }
+  // These count through the job's functions, and on through its symbols.
+  [[nodiscard]] Function* kernel(std::size_t position) const {
+    return function(names_[position].c_str());
+  }
+  // Its address. Throws VariantFailed unless it can hold `size` bytes.
+  [[nodiscard]] Address symbol(std::size_t position, std::size_t size) const;
 
  private:
-  std::string symbol_;
+  std::vector<std::string> names_;
   Owned<Module> module_;
 };
 
-// Throws VariantFailed, with the reason, unless the kernel can take this launch's arguments,
+// Throws VariantFailed, with the reason, unless the kernel can take this step's arguments,
 // threads and shared memory. Raises its limit on dynamic shared memory where that is needed.
-void fit_to_launch(Function* kernel, const Launch& launch, const DeviceLimits& limits);
+void fit_to_step(Function* kernel, const Step& step, const DeviceLimits& limits);
 
 // These queue work on the default stream.
-void enqueue(Function* kernel, const Launch& launch, std::span<void*> arguments);
+void enqueue(Function* kernel, const Step& step, std::span<void*> arguments);
 
 template <class... Arguments>
 void enqueue_support(Function* kernel, std::int64_t blocks, std::int64_t threads,

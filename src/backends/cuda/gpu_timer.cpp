@@ -11,7 +11,7 @@ GpuTimer::GpuTimer(int device)
 }
 
 std::optional<Timing> GpuTimer::time(const Support& support, std::uint32_t count,
-                                     const std::function<void()>& before,
+                                     const std::function<void(std::size_t run)>& before,
                                      const std::function<void()>& timed, bool force) {
   const Driver& api = driver();
   while (events_.size() < 2 * std::size_t{count}) {
@@ -28,7 +28,7 @@ std::optional<Timing> GpuTimer::time(const Support& support, std::uint32_t count
   gate.open = 0;
   enqueue_support(support.hold, 1, 1, gate_.get(), patience_ns);
   for (std::size_t run = 0; run < count; ++run) {
-    if (run > 0) before();
+    before(run);
     api.check(api.event_record(event(run, 0), nullptr), "cuEventRecord");
     timed();
     api.check(api.event_record(event(run, 1), nullptr), "cuEventRecord");

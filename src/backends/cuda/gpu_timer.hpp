@@ -15,7 +15,7 @@ class GpuTimer {
   // Queues `before`, then `timed`, `count` times. Empty if the GPU had to go on before all was
   // queued, as it does when a kernel's first launch resizes local memory; `force` accepts that.
   [[nodiscard]] std::optional<Timing> time(const Support& support, std::uint32_t count,
-                                           const std::function<void()>& before,
+                                           const std::function<void(std::size_t run)>& before,
                                            const std::function<void()>& timed, bool force);
 
  private:

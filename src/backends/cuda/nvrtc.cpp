@@ -4,8 +4,10 @@
 #include <memory>
 
 #include "backends/cuda/support_kernels.hpp"
+#include "backends/cuda/toolkit.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "measure/entry_point.hpp"
 #include "measure/evidence.hpp"
 #include "measure/source_text.hpp"
 #include "os/library.hpp"
@@ -25,11 +27,9 @@ Library find_library() {
   const auto add_toolkit = [&](const Path& root) {
     folders.insert(folders.end(), {root / "lib64", root / "lib"});
   };
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = environment_variable(variable)) add_toolkit(*root);
-  }
+  std::ranges::for_each(named_toolkits(), add_toolkit);
   folders.emplace_back();  // wherever the loader looks
-  add_toolkit("/usr/local/cuda");
+  add_toolkit(usual_toolkit);
   for (const Path& folder : folders) {
     for (const char* name : {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12"}) {
       if (const auto library = Library::open(folder / name)) return *library;
@@ -77,11 +77,7 @@ struct Nvrtc {
     file = library.file();
     // NVRTC opens this by its bare name, which fails where the folder is not on the loader's path.
     (void)Library::open(file.parent_path() / format("libnvrtc-builtins.so.{}.{}", major, minor));
-    for (const char* name : {"include", "include/cccl"}) {
-      std::error_code ignored;
-      const Path folder = file.parent_path().parent_path() / name;
-      if (is_directory(folder, ignored)) include_folders.push_back(folder);
-    }
+    include_folders = include_folders_of(file.parent_path().parent_path());
   }
 
   void check(int status, std::string_view call) const {
@@ -132,12 +128,8 @@ std::unique_ptr<Program, DestroyProgram> create_program(const std::string& text,
 
 std::vector<std::string> options_for(const BuildJob& job) {
   std::vector<std::string> options = job.flags;
-  const auto names_target = [](const std::string& flag) {
-    return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture");
-  };
-  if (std::ranges::none_of(options, names_target)) {
-    options.push_back("--gpu-architecture=" + job.architecture);
-  }
+  add_architecture(job, options);
+  options.emplace_back("--ptxas-options=-v");
   // We have a cache of our own, and NVRTC's would start the driver in every build worker.
   if (std::pair(nvrtc().major, nvrtc().minor) >= std::pair(12, 9))
     options.emplace_back("--no-cache");
@@ -163,44 +155,43 @@ CompilerInfo probe_nvrtc(const BuildJob& /*job*/) {
 // called `depth` and `width`.
 std::string nvrtc_main_file(const BuildJob& job) {
   if (job.source.empty()) return std::string(support_kernels);
-  std::string text;
-  for (std::string macro : job.macros) {
-    macro[macro.find('=')] = ' ';
-    std::ranges::replace(macro, '\n', ' ');
-    text += format("#define {}\n", macro);
-  }
-  return text + format("#include \"{}\"\n", job.source);
+  return parameter_lines(job) + format("#include \"{}\"\n", job.source);
 }
 
 Built compile_with_nvrtc(const BuildJob& job) {
   const Nvrtc& api = nvrtc();
   std::filesystem::current_path(job.folder);
-  const bool is_support = job.source.empty();
+  std::vector<std::string> names;
+  for (const EntryPoint& function : job.functions) names.push_back(function.name);
+  for (const std::string& symbol : job.symbols) names.push_back("&" + symbol);
   const auto owner = create_program(nvrtc_main_file(job), job);
   Program* program = owner.get();
-  if (!is_support)
-    api.check(api.add_name_expression(program, job.name.c_str()), "nvrtcAddNameExpression");
+  for (const std::string& name : names) {
+    api.check(api.add_name_expression(program, name.c_str()), "nvrtcAddNameExpression");
+  }
 
   const std::vector<std::string> options = options_for(job);
   const int status =
       api.compile_program(program, static_cast<int>(options.size()), pointers_to(options).data());
+  std::string log = api.read(program, api.get_log_size, api.get_log);
+  std::erase(log, '\0');
   if (status != 0) {
-    std::string log = api.read(program, api.get_log_size, api.get_log);
-    std::erase(log, '\0');
     return {.failure = Failure{Outcome::compile_failed,
                                trim(log).empty() ? api.error_string(status) : shortened_log(log)}};
   }
 
-  const char* symbol = "";
-  if (!is_support)
-    api.check(api.get_lowered_name(program, job.name.c_str(), &symbol), "nvrtcGetLoweredName");
+  for (std::string& name : names) {
+    const char* lowered = nullptr;
+    api.check(api.get_lowered_name(program, name.c_str(), &lowered), "nvrtcGetLoweredName");
+    name = lowered;
+  }
   const std::string cubin = api.read(program, api.get_cubin_size, api.get_cubin);
   if (cubin.empty()) {
     return {.failure =
                 Failure{Outcome::compile_failed,
                         "NVRTC made no machine code; the target must be sm_NN, not compute_NN"}};
   }
-  return {.binary = symbol + std::string(1, '\0') + cubin};
+  return {.binary = join(names, " ") + '\0' + cubin, .usage = read_usage(log, names)};
 }
 
 }  // namespace trimtab::core

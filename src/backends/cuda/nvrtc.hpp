@@ -8,7 +8,7 @@ namespace trimtab::core {
 
 [[nodiscard]] std::string nvrtc_main_file(const BuildJob& job);
 
-// The binary is the kernel's symbol, a zero byte, and a cubin.
+// The binary is the lowered names of the functions and symbols, a zero byte, and a cubin.
 [[nodiscard]] Built compile_with_nvrtc(const BuildJob& job);
 
 }  // namespace trimtab::core

@@ -5,7 +5,7 @@ namespace trimtab::core {
 const std::string_view support_kernels = R"cuda(
 using u64 = unsigned long long;
 struct Gate { unsigned open, gave_up; u64 cycles, nanoseconds; };
-struct Findings { u64 stray_write, first_bad, bad_count_less_one; };
+struct Findings { u64 stray_write, first_bad, bad_count_less_one, inverted_max_error; };
 
 #define FOR_EACH(i, count) \
   _Pragma("unroll 1") \
@@ -56,25 +56,47 @@ __device__ bool is_same(const void* got, const void* want, u64 i) {
   return static_cast<const Element*>(got)[i] == static_cast<const Element*>(want)[i];
 }
 
-template <class Element>
-__device__ bool is_close(const void* gots, const void* wants, u64 i, double rtol, double atol) {
-  const double got = static_cast<const Element*>(gots)[i];
-  const double want = static_cast<const Element*>(wants)[i];
-  const double gap = fabs(got - want);
-  return got == want || (isfinite(gap) && gap <= atol + rtol * fabs(want));
+__device__ double number_at(const void* numbers, u64 i, int precision) {
+  if (precision == 53) return static_cast<const double*>(numbers)[i];
+  if (precision == 24) return static_cast<const float*>(numbers)[i];
+  const unsigned short bits = static_cast<const unsigned short*>(numbers)[i];
+  float number = __uint_as_float(unsigned(bits) << 16);
+  if (precision == 11) asm("cvt.f32.f16 %0, %1;" : "=f"(number) : "h"(bits));
+  return number;
 }
 
-extern "C" __global__ void compare(const void* got, const void* want, u64 count, int size,
-                                   int tolerant, double rtol, double atol, Findings* findings) {
-  u64 first_bad = 0, bad_count = 0;
+// Reads, and does not write, so that the next kernel has no dirty lines to evict.
+extern "C" __global__ void sweep(const uint4* words, u64 count) {
+  unsigned x, y, z, w;
   FOR_EACH(i, count) {
-    const bool good = tolerant ? (size == 4 ? is_close<float>(got, want, i, rtol, atol)
-                                            : is_close<double>(got, want, i, rtol, atol))
+    asm volatile("ld.volatile.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(words + i));
+  }
+}
+
+// A `precision` of 0 asks for the same bits.
+extern "C" __global__ void compare(const void* got, const void* want, u64 count, int size,
+                                   int precision, int wanted_precision, double rtol, double atol,
+                                   Findings* findings) {
+  u64 first_bad = 0, bad_count = 0;
+  double max_error = 0;
+  const auto is_close = [&](double ours, double theirs) {
+    if (ours == theirs) return true;
+    const double gap = fabs(ours - theirs);
+    max_error = fmax(max_error, gap);
+    return isfinite(gap) && gap <= atol + rtol * fabs(theirs);
+  };
+  FOR_EACH(i, count) {
+    const bool good = precision   ? is_close(number_at(got, i, precision), number_at(want, i, wanted_precision))
                       : size == 4 ? is_same<unsigned>(got, want, i)
                       : size == 8 ? is_same<u64>(got, want, i)
                       : size == 2 ? is_same<unsigned short>(got, want, i)
                                   : is_same<unsigned char>(got, want, i);
     if (!good && bad_count++ == 0) first_bad = i;
+  }
+  for (int step = 16; step > 0; step /= 2) max_error = fmax(max_error, __shfl_xor_sync(~0u, max_error, step));
+  if (max_error > 0 && threadIdx.x % 32 == 0) {
+    atomicMin(&findings->inverted_max_error, ~u64(__double_as_longlong(max_error)));
   }
   if (bad_count == 0) return;
   atomicMin(&findings->first_bad, first_bad);

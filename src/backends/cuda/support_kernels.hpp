@@ -22,6 +22,7 @@ struct Findings {
   std::uint64_t stray_write;  // an offset from the start of the band before the buffer
   std::uint64_t first_bad;
   std::uint64_t bad_count_less_one;
+  std::uint64_t inverted_max_error;  // a double's bits
 };
 
 }  // namespace trimtab::core

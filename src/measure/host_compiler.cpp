@@ -1,32 +1,25 @@
-#include "backends/cpp/compiler.hpp"
+#include "measure/host_compiler.hpp"
 
 #include <sys/wait.h>
 
 #include <csignal>
 #include <thread>
 
-#include "backends/cpp/entry_point.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "measure/entry_point.hpp"
 #include "measure/evidence.hpp"
 #include "os/mapping.hpp"
 
 namespace trimtab::core {
 namespace {
 
-Finished call(const BuildJob& job, const std::vector<std::string>& arguments) {
-  // Plain quotes and English, so that logs read the same everywhere and can be searched.
-  Command command{job.compiler, job.folder, {{"LC_ALL", "C"}}};
-  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
-  return run_to_end(command);
-}
-
 std::vector<std::string> system_include_folders(const BuildJob& job) {
   const char* language = job.language == Language::c ? "c" : "c++";
   std::vector<std::string> folders;
   bool in_list = false;
   for (const auto& line :
-       split(call(job, {"-E", "-v", "-x", language, "/dev/null"}).output, '\n')) {
+       split(call_compiler(job, {"-E", "-v", "-x", language, "/dev/null"}).output, '\n')) {
     if (line.starts_with("End of search list")) break;
     if (in_list) folders.push_back(Path(job.folder) / line);
     in_list |= line.starts_with("#include <...> search starts here");
@@ -51,24 +44,31 @@ void require_room(const Finished& finished, const Path& scratch) {
   }
 }
 
-// The scratch folder's name differs between workers, and equal failures should have equal logs.
-std::string without_folder(std::string log, const Path& folder) {
-  const std::string prefix = folder / "";
-  for (auto at = log.find(prefix); at != std::string::npos; at = log.find(prefix, at)) {
-    log.erase(at, prefix.size());
-  }
-  return log;
+}  // namespace
+
+std::string usual_compiler(Language language) {
+  const bool is_c = language == Language::c;
+  const std::string named(trim(environment_variable(is_c ? "CC" : "CXX").value_or("")));
+  if (!named.empty()) return named;
+  return is_c ? "cc" : "c++";
 }
 
-}  // namespace
+Finished call_compiler(const BuildJob& job, const std::vector<std::string>& arguments) {
+  // Plain quotes and English, so that logs read the same everywhere and can be searched.
+  Command command{job.compiler, job.folder, {{"LC_ALL", "C"}}};
+  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+  return run_to_end(command);
+}
 
 CompilerInfo probe_host_compiler(const BuildJob& job) {
   if (!find_program(job.compiler.front(), job.folder)) {
     throw InputError({}, format("cannot find the compiler '{}'", job.compiler.front()),
                      format("install it, or name another with `compiler` or ${}",
-                            job.language == Language::c ? "CC" : "CXX"));
+                            job.language == Language::cuda_host ? "CUDA_HOME"
+                            : job.language == Language::c       ? "CC"
+                                                                : "CXX"));
   }
-  const std::string version = call(job, {"--version"}).output;
+  const std::string version = call_compiler(job, {"--version"}).output;
   std::vector<std::string> identity = {version};
   for (const std::string& word : job.compiler) {  // a wrapper may change while its version does not
     if (const auto file = find_program(word, job.folder)) identity.push_back(digest_file(*file));
@@ -77,38 +77,40 @@ CompilerInfo probe_host_compiler(const BuildJob& job) {
           system_include_folders(job)};
 }
 
-Built compile_for_host(const BuildJob& job) {
+Compiled compile_on_host(const BuildJob& job, const HostBuild& build) {
   const Path scratch = std::filesystem::temp_directory_path();
-  const Path entry =
-      scratch / (job.language == Language::c ? "trimtab_call.c" : "trimtab_call.cpp");
-  const Path library = scratch / "variant.so";
-  std::filesystem::remove(library);
-  if (!write_file(entry, entry_point_source(job))) throw_no_room(scratch, errno_text());
+  const Path entry = scratch / ("trimtab_call" + build.extension);
+  const Path output = scratch / "variant.so";
+  std::filesystem::remove(output);
+  if (!write_file(entry, build.text)) throw_no_room(scratch, errno_text());
 
-  // -Bsymbolic keeps a function called `select` or `index` from resolving to the C library's.
-  std::vector<std::string> arguments = {"-O3",     "-fPIC", "-shared", "-pthread", "-Wl,-Bsymbolic",
-                                        "-iquote", "."};
-  for (const std::string& macro : job.macros) arguments.push_back("-D" + macro);
+  std::vector<std::string> arguments = build.options;
   arguments.push_back(entry);
   arguments.insert(arguments.end(), job.flags.begin(), job.flags.end());  // libraries come late
-  arguments.insert(arguments.end(), {"-lm", "-o", library});
+  arguments.insert(arguments.end(), build.libraries.begin(), build.libraries.end());
+  arguments.insert(arguments.end(), {"-lm", "-o", output});
 
-  const Finished finished = call(job, arguments);
+  const Finished finished = call_compiler(job, arguments);
   if (auto mismatch = mismatched_buffer(finished.output))
-    return {.failure = Failure{Outcome::compile_failed, std::move(*mismatch)}};
-  if (auto binary = finished.status == 0 ? try_read_file(library) : std::nullopt) {
-    return {.binary = std::move(*binary)};
+    return {{.failure = Failure{Outcome::compile_failed, std::move(*mismatch)}}};
+  if (auto binary = finished.status == 0 ? try_read_file(output) : std::nullopt) {
+    return {{.binary = std::move(*binary)}, finished.output};
   }
+  return {{.failure = compile_failure(finished, "the compiler")}};
+}
+
+Failure compile_failure(const Finished& finished, std::string_view who) {
+  const Path scratch = std::filesystem::temp_directory_path();
   require_room(finished, scratch);
   if (may_be_ended_from_outside(finished.status) ||
       finished.output.find("Terminated signal") != std::string::npos) {
     std::this_thread::sleep_for(Seconds(1));  // if the whole job is being ended, this is no failure
   }
-  const std::string log = shortened_log(without_folder(finished.output, scratch));
+  // The scratch folder's name differs between workers, and equal failures should have equal logs.
+  const std::string log = shortened_log(replaced(finished.output, (scratch / "").string(), ""));
   const std::string ending =
       finished.status == 0 ? "wrote no output" : status_text(finished.status);
-  return {.failure =
-              Failure{Outcome::compile_failed, log.empty() ? "the compiler " + ending : log}};
+  return {Outcome::compile_failed, log.empty() ? format("{} {}", who, ending) : log};
 }
 
 }  // namespace trimtab::core

@@ -1,4 +1,4 @@
-#include "backends/cpp/entry_point.hpp"
+#include "measure/entry_point.hpp"
 
 #include <algorithm>
 
@@ -9,8 +9,8 @@ namespace trimtab::core {
 namespace {
 
 // A buffer converts to a pointer to any type, such as a struct or a vector, but not to a number of
-// another size or kind than its own. It includes no header and prefixes every name, because the
-// user's parameters are macros here.
+// another size or kind than its own. A half or a vector converts to any type of its size. It
+// includes no header and prefixes every name, because the user's parameters are macros here.
 constexpr std::string_view buffer_class = R"(
 template <class trimtab_t> struct trimtab_kind { enum { trimtab_code = 0 }; };
 template <class trimtab_t> struct trimtab_kind<const trimtab_t> : trimtab_kind<trimtab_t> {};
@@ -27,6 +27,13 @@ template <class trimtab_declared> struct trimtab_buffer {
     enum { trimtab_ours = trimtab_kind<trimtab_declared>::trimtab_code, trimtab_theirs = trimtab_kind<trimtab_taken>::trimtab_code };
     static_assert(trimtab_theirs == 0 || trimtab_theirs == trimtab_ours, "a buffer's type in the problem file is not the type that the function takes");
     return static_cast<trimtab_taken*>(trimtab_start);
+  }
+};
+template <int trimtab_size> struct trimtab_value {
+  void* trimtab_start;
+  template <class trimtab_taken> operator trimtab_taken() const {
+    static_assert(sizeof(trimtab_taken) == trimtab_size, "a value's type in the problem file is not the type that the function takes");
+    return *static_cast<trimtab_taken*>(trimtab_start);
   }
 };
 )";
@@ -50,14 +57,20 @@ std::optional<ElementType> pointee_after(std::string_view line, std::string_view
   return element_type_named(join(words, " "));
 }
 
-std::string operand_text(const BuildJob& job, std::size_t position) {
-  const auto [type, is_buffer] = job.signature[position];
+std::string operand_text(const ArgumentType& argument, std::size_t position, Language language) {
+  const auto [element, lanes] = argument.type;
+  const bool is_short = is_floating(element) && size_of(element) == 2;
+  const std::string_view type = c_name(is_short ? ElementType::u16 : element);
   const std::string operand = format("trimtab_operands[{}]", position);
-  if (job.language == Language::c) {
-    return format("{}({}*){}", is_buffer ? "" : "*", c_name(type), operand);
+  if (language == Language::c) {
+    if (argument.is_buffer || lanes > 1)
+      return is_short ? operand : format("({}*){}", type, operand);
+    return format("*({}*){}", element == ElementType::f16 ? "_Float16" : type, operand);
   }
-  return is_buffer ? format("trimtab_buffer<{}>{{{}}}", c_name(type), operand)
-                   : format("*static_cast<{}*>({})", c_name(type), operand);
+  if (argument.is_buffer) return format("trimtab_buffer<{}>{{{}}}", type, operand);
+  if (is_short || lanes > 1)
+    return format("trimtab_value<{}>{{{}}}", size_of(element) * lanes, operand);
+  return format("*static_cast<{}*>({})", type, operand);
 }
 
 }  // namespace
@@ -78,20 +91,46 @@ std::optional<std::string> mismatched_buffer(std::string_view log) {
   return std::nullopt;
 }
 
-std::string entry_point_source(const BuildJob& job) {
-  std::vector<std::string> operands;
-  operands.reserve(job.signature.size());
-  for (std::size_t i = 0; i < job.signature.size(); ++i) operands.push_back(operand_text(job, i));
-  const std::string call = format("{}({})", job.name, join(operands, ",\n    "));
-  const bool is_c = job.language == Language::c;
-  const std::string head = format("{}int {}(void* const* trimtab_operands)",
-                                  is_c ? "" : "extern \"C\" ", host_entry_name);
+std::string parameter_lines(const BuildJob& job) {
+  std::string text;
+  for (const std::string& line : job.declarations) text += line + "\n";
+  for (std::string macro : job.macros) {
+    macro[macro.find('=')] = ' ';
+    std::ranges::replace(macro, '\n', ' ');
+    text += format("#define {}\n", macro);
+  }
+  return text;
+}
+
+std::string included_source(const BuildJob& job) {
+  return format("#include \"{}\"\n{}\n", job.source,
+                job.language == Language::c ? c_diagnostics : buffer_class);
+}
+
+std::vector<std::string> calls_of(const BuildJob& job) {
+  std::vector<std::string> calls;
+  std::size_t position = 0;
+  for (const auto& [name, signature] : job.functions) {
+    std::vector<std::string> operands;
+    for (const ArgumentType& type : signature)
+      operands.push_back(operand_text(type, position++, job.language));
+    calls.push_back(format("{}({})", name, join(operands, ",\n    ")));
+  }
+  return calls;
+}
+
+std::string entry_function(const BuildJob& job, std::string_view ending) {
+  const std::string head =
+      format("{}int {}(void* const* trimtab_operands)",
+             job.language == Language::c ? "" : "extern \"C\" ", host_entry_name);
+  std::string body = "  (void)trimtab_operands;\n";
+  for (const std::string& call : calls_of(job)) {
+    body +=
+        job.is_verifier ? format("  if (!{}) return 0;\n", call) : format("  (void){};\n", call);
+  }
   return format(
-      "#include \"{}\"\n{}\n#pragma GCC visibility push(default)\n{};\n{} {{\n  "
-      "(void)trimtab_operands;\n  {}\n}}\n",
-      job.source, is_c ? c_diagnostics : buffer_class, head, head,
-      job.is_verifier ? format("return {} ? 1 : 0;", call)
-                      : format("(void){};\n  return 1;", call));
+      "#pragma GCC visibility push(default)\n{};\n{} {{\n{}  {}\n}}\n#pragma GCC visibility pop\n",
+      head, head, body, ending);
 }
 
 }  // namespace trimtab::core

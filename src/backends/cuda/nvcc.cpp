@@ -1,0 +1,74 @@
+#include "backends/cuda/nvcc.hpp"
+
+#include "backends/cuda/toolkit.hpp"
+#include "base/pattern.hpp"
+#include "measure/entry_point.hpp"
+#include "measure/host_compiler.hpp"
+
+namespace trimtab::core {
+namespace {
+
+Path toolkit_of(const BuildJob& job) {
+  std::error_code ignored;
+  const Path program = find_program(job.compiler.back(), job.folder).value_or(Path());
+  return weakly_canonical(program, ignored).parent_path().parent_path();
+}
+
+}  // namespace
+
+std::string find_nvcc() {
+  std::vector<Path> places = named_toolkits();
+  for (Path& place : places) place /= "bin/nvcc";
+  places.insert(places.end(), {"nvcc", Path(usual_toolkit) / "bin/nvcc"});
+  for (const Path& place : places) {
+    if (find_program(place, std::filesystem::current_path())) return place;
+  }
+  return "nvcc";
+}
+
+CompilerInfo probe_nvcc(const BuildJob& job) {
+  CompilerInfo info = probe_host_compiler(job);
+  const auto release =
+      Pattern("release \\S+ V(\\S+)", {}).last_match(call_compiler(job, {"--version"}).output);
+  if (release) info.version = "nvcc " + *release;
+  // It is g++ that compiles the host's part, unless the flags name another.
+  if (find_program("g++", job.folder)) {
+    const CompilerInfo host = probe_host_compiler({.folder = job.folder, .compiler = {"g++"}});
+    info.identity += host.identity;
+    info.include_folders = host.include_folders;
+  }
+  for (const std::string& folder : include_folders_of(toolkit_of(job)))
+    info.include_folders.push_back(folder);
+  return info;
+}
+
+// Macros are not given with -D, which would also rewrite the runtime's header. Few programs ask
+// whether a launch was refused, and one that was would look fast, so we ask.
+std::string nvcc_main_file(const BuildJob& job) {
+  constexpr std::string_view check = R"(#include <cstdio>
+static int trimtab_launched() {
+  const cudaError_t error = cudaGetLastError();
+  if (error != cudaSuccess) std::printf("%s (%s)\n", cudaGetErrorName(error), cudaGetErrorString(error));
+  return error == cudaSuccess;
+}
+)";
+  return std::string(check) + parameter_lines(job) + included_source(job) +
+         entry_function(job, "return trimtab_launched();");
+}
+
+Built compile_with_nvcc(const BuildJob& job) {
+  // Variants share a process, and must not share their static variables.
+  HostBuild build{.extension = ".cu",
+                  .text = nvcc_main_file(job),
+                  .options = {"-shared", "-Xcompiler=-O3,-fPIC,-fvisibility=hidden",
+                              "-Xlinker=-Bsymbolic", "-Xptxas=-v", "-I."}};
+  add_architecture(job, build.options);
+  for (const char* libraries : {"lib64", "lib"}) {
+    build.options.push_back("-Xlinker=-rpath=" + (toolkit_of(job) / libraries).string());
+  }
+  auto [built, log] = compile_on_host(job, build);
+  built.usage = read_usage(log, {});
+  return built;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,98 @@
+#include "backends/opencl/backend.hpp"
+
+#include <algorithm>
+
+#include "backends/opencl/devices.hpp"
+#include "backends/opencl/queue_device.hpp"
+#include "base/text.hpp"
+#include "measure/entry_point.hpp"
+#include "measure/evidence.hpp"
+#include "measure/source_text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using opencl::api;
+using opencl::Query;
+
+// Drivers keep caches of their own, by this text alone; the digest makes a changed header show.
+std::string preamble(const BuildJob& job) {
+  return format("// {}\n{}#line 1 \"{}\"\n", job.sources_digest, parameter_lines(job), job.source);
+}
+
+std::string options_for(const BuildJob& job) {
+  std::vector<std::string> options = {"-I."};
+  // Drivers split the options at blanks, and not all of them know quotes.
+  const std::string beside = Path(job.source).parent_path();
+  if (!beside.empty() && beside.find(' ') == std::string::npos) options.push_back("-I" + beside);
+  options.insert(options.end(), job.flags.begin(), job.flags.end());
+  return join(options, " ");
+}
+
+Built compile(const BuildJob& job) {
+  const auto& devices = opencl::found_devices();
+  const auto found = std::ranges::find(devices, job.architecture,
+                                       [](const auto& one) { return one.info.architecture; });
+  if (found == devices.end())
+    throw InputError({}, "the OpenCL device has gone", "run the same command again");
+  static opencl::Context* const context = found->make_context();  // a worker serves one device
+  std::filesystem::current_path(job.folder);
+
+  std::string source = read_file(job.source, {});
+  if (source.starts_with(byte_order_mark)) source.erase(0, byte_order_mark.size());
+  source.insert(0, preamble(job));
+  const char* text = source.c_str();
+  const opencl::Owned<opencl::Program> program(opencl::make(
+      "clCreateProgramWithSource", api().program_from_source, context, 1U, &text, nullptr));
+  const opencl::Status status = api().build_program(program.get(), 1, &found->device,
+                                                    options_for(job).c_str(), nullptr, nullptr);
+  if (status != 0) {
+    const std::string log = shortened_log(
+        opencl::ask<std::string>(api().build_info, Query::build_log, program.get(), found->device));
+    return {.failure =
+                Failure{Outcome::compile_failed, log.empty() ? opencl::status_text(status) : log}};
+  }
+  const auto kernels =
+      split(opencl::ask<std::string>(api().program_info, Query::kernel_names, program.get()), ';');
+  for (const EntryPoint& function : job.functions) {
+    if (std::ranges::count(kernels, function.name) > 0) continue;
+    return {.failure = Failure{Outcome::compile_failed, format("'{}' is not a __kernel of '{}'",
+                                                               function.name, job.source)}};
+  }
+
+  std::string binary(
+      opencl::ask<std::size_t>(api().program_info, Query::binary_sizes, program.get()), '\0');
+  char* place = binary.data();
+  opencl::check(api().program_info(program.get(), Query::binaries, sizeof place,
+                                   static_cast<void*>(&place), nullptr),
+                "clGetProgramInfo");
+  return {.binary = std::move(binary)};
+}
+
+std::vector<DeviceInfo> list_devices() {
+  std::vector<DeviceInfo> devices;
+  for (const opencl::FoundDevice& found : opencl::found_devices()) devices.push_back(found.info);
+  return devices;
+}
+
+}  // namespace
+
+const Backend& opencl_backend() {
+  static const Backend backend{
+      .device_kind = Language::opencl,
+      .reach = Reach::memory,
+      .pace = {.first_run_excess = Milliseconds(20),
+               .free_time = Milliseconds(10),
+               .first_launch = Seconds(3)},
+      .default_compiler = [](Language) { return std::string("opencl"); },
+      // The compiler is the driver's, and the device's description has the driver's version.
+      .probe_compiler =
+          [](const BuildJob&) { return CompilerInfo{.version = "the driver's compiler"}; },
+      .own_source = preamble,
+      .compile = compile,
+      .list_devices = list_devices,
+      .open_device = open_opencl_device};
+  return backend;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,69 @@
+#include "base/pattern.hpp"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+PCRE2_SPTR units(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
+
+}  // namespace
+
+Pattern::Pattern(const std::string& text, const Location& where) {
+  const std::unique_ptr<pcre2_compile_context, decltype(&pcre2_compile_context_free)> context(
+      pcre2_compile_context_create(nullptr), pcre2_compile_context_free);
+  pcre2_set_newline(context.get(), PCRE2_NEWLINE_ANYCRLF);
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  code_.reset(
+      pcre2_compile(units(text), text.size(), PCRE2_MULTILINE, &error, &offset, context.get()),
+      pcre2_code_free);
+  if (code_) return;
+  std::array<char, 256> message{};
+  pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message.data()), message.size());
+  throw InputError(
+      where,
+      format("'{}' is not a regular expression: {}, at character {}", text, message.data(), offset),
+      "put a backslash before a bracket or a sign that stands for itself");
+}
+
+std::size_t Pattern::groups() const {
+  std::uint32_t count = 0;
+  pcre2_pattern_info(code_.get(), PCRE2_INFO_CAPTURECOUNT, &count);
+  return count;
+}
+
+std::optional<std::string> Pattern::last_match(std::string_view subject) const {
+  const std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> match(
+      pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free);
+  const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(match.get());
+  std::optional<std::string_view> found;
+  for (std::size_t start = 0; start <= subject.size(); start = std::max(ends[1], start + 1)) {
+    const int parts =
+        pcre2_match(code_.get(), units(subject), subject.size(), start, 0, match.get(), nullptr);
+    if (parts < 0) break;
+    const PCRE2_SIZE* part = parts > 1 && ends[2] != PCRE2_UNSET ? ends + 2 : ends;
+    found = subject.substr(part[0], part[1] - part[0]);
+  }
+  return found ? std::optional<std::string>(*found) : std::nullopt;
+}
+
+std::string Pattern::literal(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::ispunct(static_cast<unsigned char>(letter)) != 0) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+struct pcre2_real_code_8;  // NOLINT(readability-identifier-naming): PCRE2's name
+
+namespace trimtab::core {
+
+// A regular expression as Perl and Python write them, over bytes. ^ and $ match at every line.
+class Pattern {
+ public:
+  // Throws if it is malformed.
+  Pattern(const std::string& text, const Location& where);
+
+  [[nodiscard]] std::size_t groups() const;
+  // The first group of the last match, or all of that match if there is no group.
+  [[nodiscard]] std::optional<std::string> last_match(std::string_view subject) const;
+
+  // A pattern that matches just this text.
+  [[nodiscard]] static std::string literal(std::string_view text);
+
+ private:
+  std::shared_ptr<pcre2_real_code_8> code_;
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,122 @@
+#include "cli/one_liner.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/options.hpp"
+#include "formats/problem_file.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+using core::format;
+using core::InputError;
+
+constexpr std::string_view example = "trimtab tune -p 'threads=1,2,4' -- ./app -t {threads}";
+
+core::ParameterDefinition read_parameter(const std::string& word) {
+  const core::Location where{"-p"};
+  const auto [name, text] = split_setting(word, where.file);
+  if (text.starts_with("range(") || text.starts_with('['))
+    return {name, core::Expression(text, where, format("parameter '{}'", name)), where};
+  return {name, read_values(name, text, where.file), where};
+}
+
+core::CommandTarget read_command(const Arguments& arguments) {
+  const core::Location where{"the command"};
+  core::CommandTarget target;
+  const auto add_variable = [&](const std::string& word, const core::Location& place) {
+    const auto [name, value] = split_setting(word, place.file);
+    target.environment.push_back(
+        {name, core::Template(value, place, format("environment variable '{}'", name))});
+  };
+  for (const std::string& word : arguments.all("--env")) add_variable(word, {"--env"});
+  for (const std::string& word : *arguments.program) {
+    const std::size_t equals = word.find('=');
+    if (target.run.empty() && equals != std::string::npos &&
+        core::is_identifier(word.substr(0, equals))) {
+      add_variable(word, where);  // as a shell takes it
+    } else {
+      target.run.emplace_back(word, where, "an argument");
+    }
+  }
+  if (target.run.empty() || target.run.front().text().empty())
+    throw InputError(where, "no program follows '--'", format("write it like {}", example));
+  if (arguments.has("--expect")) target.expect = {arguments.get("--expect"), {"--expect"}};
+  for (const std::string& word : arguments.all("--read")) {
+    const auto [name, pattern] = split_setting(word, "--read");
+    target.read.push_back({name, {pattern, {"--read"}}});
+  }
+  for (const std::string& path : arguments.all("--input"))
+    target.inputs.push_back({path, {"--input"}});
+  return target;
+}
+
+core::Problem read_one_liner(const Arguments& arguments) {
+  core::CommandTarget target = read_command(arguments);
+  const core::Template& program = target.run.front();
+  const std::string stem = core::Path(program.text()).stem();
+  core::Problem problem{.name = program.names().empty() && !stem.empty() ? stem : "command",
+                        .folder = std::filesystem::current_path()};
+  problem.target = std::move(target);
+  for (const std::string& word : arguments.all("--set")) {
+    const auto [name, text] = split_setting(word, "--set");
+    problem.constants.push_back({name, read_sizes({word}).front().front().value, {"--set"}});
+  }
+  for (const std::string& word : arguments.all("-p"))
+    problem.parameters.push_back(read_parameter(word));
+  for (const std::string& text : arguments.all("--constraint")) {
+    const core::Location where{"--constraint"};
+    problem.constraints.push_back({text, core::Expression(text, where, "the constraint"), where});
+  }
+  for (const Option& option : one_liner_options()) {
+    for (const std::string& word : arguments.all(option.name))
+      problem.words.insert(problem.words.end(), {option.name, word});
+  }
+  problem.words.emplace_back("--");
+  std::ranges::copy(*arguments.program, std::back_inserter(problem.words));
+  return problem;
+}
+
+core::Problem read_named_file(const Arguments& arguments) {
+  for (const Option& option : one_liner_options()) {
+    if (!arguments.has(option.name)) continue;
+    throw InputError({option.name}, "this option is for a command, and none follows '--'",
+                     format("write it like {}", example));
+  }
+  if (!arguments.has("PROBLEM")) {
+    throw InputError({"trimtab"}, "there is no problem to work on",
+                     format("name a problem file, or write it like {}", example));
+  }
+  return core::read_problem(arguments.get("PROBLEM"));
+}
+
+}  // namespace
+
+std::vector<Option> one_liner_options() {
+  constexpr auto repeated = Option::Kind::repeated;
+  return {
+      {"-p", "NAME=A,B,C",
+       "With -- COMMAND in place of a file: a parameter, which the command names as {NAME}",
+       repeated},
+      {"--constraint", "EXPRESSION", "With a command: what its parameters must satisfy", repeated},
+      {"--env", "NAME=TEXT", "With a command: a variable of its environment", repeated},
+      {"--expect", "PATTERN", "With a command: a regular expression that its output must match"},
+      {"--read", "NAME=PATTERN", "With a command: a number in its output, as the pattern's group",
+       repeated},
+      {"--input", "PATH", "With a command: a file or folder that its results depend on", repeated}};
+}
+
+core::Problem problem_from(const Arguments& arguments) {
+  core::Problem problem =
+      arguments.program ? read_one_liner(arguments) : read_named_file(arguments);
+  if (!arguments.has("--flush-cache")) return problem;
+  auto* target = std::get_if<core::KernelTarget>(&problem.target);
+  if (target == nullptr)
+    throw InputError({"--flush-cache"}, "this option is for a [kernel]", "leave it out");
+  target->flush_cache = true;
+  problem.words.emplace_back("--flush-cache");
+  return problem;
+}
+
+}  // namespace trimtab::cli

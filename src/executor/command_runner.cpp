@@ -1,0 +1,143 @@
+#include "executor/command_runner.hpp"
+
+#include <algorithm>
+
+#include "base/pattern.hpp"
+#include "base/text.hpp"
+#include "executor/device_worker.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::string text_in(const Scope& scope, const char* name) {
+  const Value* value = scope.find(name);
+  return value != nullptr ? to_text(*value) : "";
+}
+
+// Fortran writes 1.5D+02.
+std::optional<double> printed_number(std::string_view printed) {
+  std::string text = replaced(lower_case(trim(printed)), "d", "e");
+  if (text.starts_with('+')) text.erase(0, 1);
+  const Value value = parse_value(text);
+  return std::holds_alternative<bool>(value) ? std::nullopt : to_number(value);
+}
+
+std::optional<Failure> missing_place(const ProgramRun& run, const Path& folder) {
+  std::error_code ignored;
+  if (!run.folder.empty() && !is_directory(folder / run.folder, ignored))
+    return Failure{Outcome::launch_failed, format("there is no folder '{}' to run in", run.folder)};
+  if (!run.input.empty() && !exists(folder / run.input, ignored))
+    return Failure{Outcome::launch_failed, format("there is no file '{}' for stdin", run.input)};
+  return std::nullopt;
+}
+
+}  // namespace
+
+CommandRunner::CommandRunner(const Problem& problem, Seconds timeout, const StopFlag& stop)
+    : target_(std::get<CommandTarget>(problem.target)),
+      folder_(problem.folder),
+      measures_(measure_names(problem)),
+      timeout_(timeout),
+      stop_(stop) {}
+
+// A program's path is relative to the problem, as all paths are, wherever it then runs.
+std::vector<std::string> CommandRunner::words_of(const CommandLine& line,
+                                                 const Scope& scope) const {
+  std::vector<std::string> words;
+  for (const Template& word : line) words.push_back(word.expand(scope));
+  if (target_.folder && words.front().find('/') != std::string::npos) {
+    if (const auto file = find_program(words.front(), folder_)) words.front() = *file;
+  }
+  return words;
+}
+
+CommandRunner::Plan CommandRunner::plan(const Scope& scope) const {
+  Plan plan{.run = {.words = words_of(target_.run, scope), .limit = timeout_},
+            .build_dir = text_in(scope, build_dir_name),
+            .run_dir = text_in(scope, run_dir_name)};
+  if (target_.folder) plan.run.folder = target_.folder->expand(scope);
+  for (const auto& [name, value] : target_.environment)
+    plan.run.environment.emplace_back(name, value.expand(scope));
+  if (!target_.verify.empty()) {
+    plan.verify = plan.run;
+    plan.verify->words = words_of(target_.verify, scope);
+    plan.verify->limit = patient(timeout_);
+  }
+  if (target_.input) plan.run.input = target_.input->expand(scope);
+  const auto add_pattern = [&](const OutputPattern& pattern) {
+    plan.run.patterns.push_back(with_values(
+        pattern.text, scope, [](const Value& value) { return Pattern::literal(to_text(value)); }));
+  };
+  for (const PrintedValue& value : target_.read) add_pattern(value.pattern);
+  if (target_.expect) add_pattern(*target_.expect);
+  return plan;
+}
+
+ProgramEnd CommandRunner::call(const ProgramRun& run) {
+  if (auto failure = missing_place(run, folder_)) return {.failure = std::move(failure)};
+  if (!worker_) worker_.emplace(Role::device, folder_);
+  worker_->send(run);
+  constexpr Seconds to_end_it{10};
+  WorkerProcess::Answer answer = worker_->receive(after(run.limit + to_end_it), stop_);
+  if (auto* reply = std::get_if<Reply>(&answer)) return std::get<ProgramEnd>(std::move(*reply));
+  worker_.reset();
+  if (const auto* died = std::get_if<WorkerProcess::Died>(&answer))
+    return {.failure = Failure{Outcome::crashed, "the program's parent " + died->how}};
+  return {.failure = Failure{Outcome::timed_out,
+                             "the program was still running after " + duration_text(run.limit),
+                             run.limit}};
+}
+
+// Sets the failure, if the output is not as it should be.
+Sample CommandRunner::sample_of(const Plan& plan, ProgramEnd& end) const {
+  const auto reject = [&](std::string reason) {
+    end.failure = {Outcome::wrong_result, std::move(reason)};
+    return Sample();
+  };
+  if (target_.expect && !end.matches.back())
+    return reject(format("the output has no match for '{}'", plan.run.patterns.back()));
+  Sample sample;
+  for (const std::string& name : measures_) {
+    const std::size_t i =
+        std::ranges::find(target_.read, name, &PrintedValue::name) - target_.read.begin();
+    if (i == target_.read.size()) {
+      sample.push_back(name == peak_memory_name
+                           ? end.peak_mebibytes
+                           : (name == cpu_time_name ? end.cpu_time : end.wall_time).count());
+      continue;
+    }
+    const std::optional<std::string>& printed = end.matches[i];
+    if (!printed)
+      return reject(
+          format("the output gives no {}: nothing matches '{}'", name, plan.run.patterns[i]));
+    const auto number = printed_number(*printed);
+    if (!number || (name == "time" && *number <= 0)) {
+      return reject(format("the output gives '{}' for {}, which is not a {} number", *printed, name,
+                           number ? "positive" : "finite"));
+    }
+    sample.push_back(*number);
+  }
+  return sample;
+}
+
+void CommandRunner::run(const Plan& plan, Reading& reading) {
+  if (!plan.run_dir.empty()) lay_out(plan.run_dir, plan.files);
+  ProgramEnd end = call(plan.run);
+  reading.run_length = end.wall_time;
+  if (!end.failure) reading.samples.push_back(sample_of(plan, end));
+  if (!end.failure && plan.verify) {
+    end = call(*plan.verify);
+    if (end.failure && end.failure->outcome == Outcome::crashed)
+      end.failure->outcome = Outcome::wrong_result;
+    if (end.failure)
+      end.failure->message = replaced(end.failure->message, "the program", "the verifying program");
+  }
+  if (!end.failure) return;
+  // The folders' names differ from run to run, and equal failures should read alike.
+  std::string& message = reading.failure.emplace(std::move(*end.failure)).message;
+  if (!end.last_output.empty()) message += "\n" + end.last_output;
+  if (!plan.build_dir.empty()) message = replaced(message, plan.build_dir, "{build_dir}");
+  if (!plan.run_dir.empty()) message = replaced(message, plan.run_dir, "{run_dir}");
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "executor/worker_process.hpp"
+#include "problem/problem.hpp"
+
+namespace trimtab::core {
+
+// Runs a command in a worker, and turns what it printed into a sample or a failure.
+class CommandRunner {
+ public:
+  // One configuration's command, with values for all its names.
+  struct Plan {
+    ProgramRun run;
+    std::optional<ProgramRun> verify;
+    FileTexts files;
+    std::string build_dir;  // each of these is empty if it is not used
+    std::string run_dir;
+  };
+
+  // The problem must outlive it.
+  CommandRunner(const Problem& problem, Seconds timeout, const StopFlag& stop);
+
+  // All but the files. Throws InputError if an expression fails in this scope.
+  [[nodiscard]] Plan plan(const Scope& scope) const;
+  // Adds a sample to the reading, or gives it a failure.
+  void run(const Plan& plan, Reading& reading);
+
+ private:
+  [[nodiscard]] std::vector<std::string> words_of(const CommandLine& line,
+                                                  const Scope& scope) const;
+  [[nodiscard]] ProgramEnd call(const ProgramRun& run);
+  [[nodiscard]] Sample sample_of(const Plan& plan, ProgramEnd& end) const;
+
+  const CommandTarget& target_;
+  const Path& folder_;
+  std::vector<std::string> measures_;
+  Seconds timeout_;
+  const StopFlag& stop_;
+  std::optional<WorkerProcess> worker_;
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,25 @@
+#pragma once
+
+// Reading a failure's evidence for a cause that its own words hide.
+
+#include "expr/template.hpp"
+#include "measure/sources.hpp"
+#include "results/trial.hpp"
+
+namespace trimtab::core {
+
+// Throws if a header or a library is missing that every configuration needs. `words` are those
+// that the compiler is given.
+void require_dependencies(const Failure& failure, const Sources* sources,
+                          const std::vector<Template>& words, const Location& where);
+
+// Whether a program or a library could not start, for want of a shared library.
+[[nodiscard]] bool lacks_shared_library(const Failure& failure);
+[[noreturn]] void throw_lacking_shared_library(const Failure& failure, const Location& where);
+
+// A line of advice, if the log points at code that uses one of these macros' names for something
+// of its own; otherwise empty.
+[[nodiscard]] std::string macro_clash(std::string_view log, const NamedValues& macros,
+                                      const Path& folder);
+
+}  // namespace trimtab::core

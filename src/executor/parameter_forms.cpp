@@ -1,0 +1,120 @@
+#include "executor/parameter_forms.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.hpp"
+#include "measure/source_text.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using Form = SeenParameter::Form;
+
+bool has_constexpr(Language language) {
+  return language != Language::c && language != Language::opencl;
+}
+
+bool fits_int(const Value& value) {
+  const auto* integer = std::get_if<std::int64_t>(&value);
+  return std::holds_alternative<bool>(value) ||
+         (integer != nullptr && std::in_range<int>(*integer));
+}
+
+// Text other than a type's name could be anything, so only a macro can hold it.
+Form declared_form(const std::vector<Value>& values, Language language) {
+  const auto is_constant = [&](const Value& value) {
+    return has_constexpr(language) ? to_number(value).has_value() : fits_int(value);
+  };
+  const auto is_type = [](const Value& value) {
+    return data_type_named(to_text(value)).has_value();
+  };
+  if (std::ranges::all_of(values, is_constant)) return Form::constant;
+  return std::ranges::all_of(values, is_type) ? Form::type : Form::macro;
+}
+
+struct NamesInCalls {
+  std::set<std::string, std::less<>> bare;  // as in "f<tile>", which the compiler must then know
+  std::set<std::string, std::less<>> template_arguments;
+};
+
+NamesInCalls names_in_calls(const Kernel& kernel) {
+  NamesInCalls names;
+  for (const Call& call : kernel.calls) {
+    const std::string_view text = call.name.text();
+    const std::vector<std::string> in_braces = call.name.names();
+    for_each_identifier(text, [&](std::string_view word) {
+      if (std::ranges::count(in_braces, word) == 0) names.bare.emplace(word);
+    });
+    for_each_identifier(text.substr(std::min(text.find('<'), text.size())),
+                        [&](std::string_view word) { names.template_arguments.emplace(word); });
+  }
+  return names;
+}
+
+std::string literal(const Value& value, Language language) {
+  const auto* flag = std::get_if<bool>(&value);
+  if (flag != nullptr && language == Language::c) return *flag ? "1" : "0";
+  return to_text(value);
+}
+
+std::string constant_declaration(const std::string& name, const Value& value, Language language) {
+  if (!has_constexpr(language))
+    return format("enum {{ {} = {} }};", name, literal(value, language));
+  return format("constexpr auto {} = {};", name, to_text(value));
+}
+
+std::string type_declaration(const std::string& name, const std::string& text, Language language) {
+  const auto type = element_type_named(text);
+  const bool is_half = type == ElementType::f16;
+  std::string header;
+  std::string spelt(type && language != Language::opencl ? c_name(*type) : text);
+  if ((is_half || type == ElementType::bf16) && is_cuda(language)) {
+    header = is_half ? "#include <cuda_fp16.h>\n" : "#include <cuda_bf16.h>\n";
+    spelt = is_half ? "__half" : "__nv_bfloat16";
+  } else if ((is_half || type == ElementType::bf16) && language != Language::opencl) {
+    spelt = is_half ? "_Float16" : "__bf16";
+  }
+  return format("{}typedef {} {};", header, spelt, name);
+}
+
+}  // namespace
+
+std::vector<SeenParameter> seen_parameters(const Instance& instance, const Kernel& kernel,
+                                           const Sources& sources) {
+  const auto& arguments = std::get<KernelTarget>(instance.problem().target).arguments;
+  const NamesInCalls in_calls = names_in_calls(kernel);
+  std::vector<SeenParameter> seen;
+  for (const auto& [name, values, where] : instance.space().parameters()) {
+    // A define or an argument of the same name takes its place.
+    if (std::ranges::count(kernel.defines, name, &Define::name) > 0 ||
+        std::ranges::count(arguments, name, &Argument::name) > 0) {
+      continue;
+    }
+    const bool is_bare = in_calls.bare.contains(name);
+    if (!is_bare && !sources.could_see(name)) continue;
+    // The template may well call its own parameter by this name, and a macro would rewrite that.
+    const bool is_template_argument = in_calls.template_arguments.contains(name);
+    if (sources.tests(name) || (kernel.parameters_are_macros && !is_template_argument)) {
+      seen.push_back({name, Form::macro});
+    } else if (const Form form = declared_form(values, kernel.language);
+               form != Form::macro || is_bare || !is_template_argument) {
+      seen.push_back({name, form});
+    }
+  }
+  return seen;
+}
+
+void give_to_source(BuildJob& job, const SeenParameter& parameter, const Value& value) {
+  const auto& [name, form] = parameter;
+  switch (form) {
+    case Form::macro:
+      return job.macros.push_back(name + "=" + literal(value, job.language));
+    case Form::constant:
+      return job.declarations.push_back(constant_declaration(name, value, job.language));
+    case Form::type:
+      return job.declarations.push_back(type_declaration(name, to_text(value), job.language));
+  }
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "executor/build_pool.hpp"
+#include "executor/compilers.hpp"
+#include "executor/device_worker.hpp"
+#include "executor/executor.hpp"
+#include "executor/program_folders.hpp"
+
+namespace trimtab::core {
+
+// What a problem's executors share, one size after another: its builds and its devices.
+class Workshop {
+ public:
+  Workshop(const Path& folder, const ExecutorOptions& options, const StopFlag& stop);
+
+  // The first kind of device that is asked for is the target's, which the options choose.
+  [[nodiscard]] DeviceWorker& worker_for(Language language);
+
+  const StopFlag& stop;
+  Compilers compilers;
+  ProgramFolders program_folders;  // before the pool, whose builds write there
+  BuildPool pool;
+
+ private:
+  Path folder_;
+  std::string device_;
+  std::map<Language, DeviceWorker> workers_;
+};
+
+}  // namespace trimtab::core

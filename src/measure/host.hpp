@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/plan.hpp"
+
+namespace trimtab::core {
+
+[[nodiscard]] DeviceInfo describe_host();
+
+// Reads enough memory to push everything else out of the shared cache, and of this core's own.
+void flush_host_cache();
+
+}  // namespace trimtab::core

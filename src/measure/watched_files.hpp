@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "os/files.hpp"
+
+namespace trimtab::core {
+
+// The user's files that trials depend on, as they were when the run began.
+class WatchedFiles {
+ public:
+  explicit WatchedFiles(Path folder) : folder_(std::move(folder)) {}
+
+  // A file that cannot be read is watched as missing.
+  void add(const Path& path);
+  // Gives its text.
+  std::string read(const Path& path);
+
+  // By their path from the problem's folder.
+  [[nodiscard]] const std::map<std::string, std::string>& digests() const { return digests_; }
+  // Throws if one is no longer what it was.
+  void require_unchanged() const;
+
+ private:
+  [[nodiscard]] std::string watch(const Path& path);
+
+  Path folder_;
+  std::map<std::string, std::string> digests_;
+  std::map<std::string, std::filesystem::file_time_type> write_times_;
+};
+
+}  // namespace trimtab::core

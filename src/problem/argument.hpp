@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/template.hpp"
+#include "os/files.hpp"
+#include "problem/element_type.hpp"
+
+namespace trimtab::core {
+
+enum class Access : std::uint8_t { read, write, read_write };
+
+// A file that the problem names. `path` is as written, so relative to the problem's folder.
+struct NamedFile {
+  Path path;
+  Location where;
+  // For expected values that the problem's own file gives, as a function of the index `i` alone.
+  std::optional<Expression> formula;
+};
+
+// An argument's type, which may depend on parameters.
+class TypeChoice {
+ public:
+  TypeChoice(DataType type = {}) : choice_(type) {}
+  // One that names nothing is settled at once, and so throws if it is no type.
+  explicit TypeChoice(const Template& name);
+
+  // Throws if it is no type there.
+  [[nodiscard]] DataType in(const Scope& scope) const;
+  // Null if the type is fixed.
+  [[nodiscard]] const Template* varying() const { return std::get_if<Template>(&choice_); }
+
+ private:
+  std::variant<DataType, Template> choice_;
+};
+
+// Throws for a name such as "int8", which NumPy and OpenCL each have for a different type.
+void require_one_meaning_in_opencl(std::string_view type, const Location& where);
+
+// Uniform in [low, high). The defaults are [0, 1) for floats and [0, 100) for integers.
+struct RandomFill {
+  std::optional<Expression> low;
+  std::optional<Expression> high;
+  std::uint64_t seed = 0;  // mixed with the argument's name
+};
+struct ZeroFill {};
+struct SetUpFill {};  // what the problem's set-up function writes there
+// An Expression is a constant, or a function of the index `i`. A file is .npy or raw.
+using Fill = std::variant<ZeroFill, RandomFill, Expression, NamedFile, SetUpFill>;
+
+// How an argument reaches a GPU's kernel. Code on the host gets a pointer to a buffer of any kind.
+enum class Memory : std::uint8_t {
+  global,
+  constant,  // CUDA: copied to the __constant__ variable of its name
+  texture,   // CUDA: a texture object
+  local,     // OpenCL: a work-group's own, so there is no buffer
+  value,     // a scalar that the set-up function gives, held as a buffer of one
+};
+
+struct Sampling {
+  enum class Address : std::uint8_t { wrap, clamp, mirror, border };  // as CUDA numbers them
+
+  Address address = Address::clamp;
+  bool interpolate = false;
+  bool normalized = false;  // coordinates run from 0 to 1
+};
+
+struct Texture {
+  std::vector<Expression> shape;  // x first; empty for plain memory, which tex1Dfetch reads
+  Sampling sampling;
+};
+
+// One of rtol and atol. A type that it gives nothing for has that type's default.
+struct Tolerance {
+  std::optional<Expression> for_all;
+  std::map<ElementType, Expression> by_type;
+
+  [[nodiscard]] const Expression* find(ElementType type) const;
+  [[nodiscard]] std::vector<Expression> expressions() const;
+};
+
+struct Tolerances {
+  Tolerance relative;
+  Tolerance absolute;
+};
+
+struct Buffer {
+  Expression size;  // in elements, a vector counting as one
+  Fill fill;
+  Access access = Access::read;
+  bool check = true;  // false for scratch space, whose contents are not compared
+  Tolerances tolerances;
+  Texture texture;
+};
+
+struct Argument {
+  std::string name;
+  TypeChoice type;
+  std::variant<Expression, Buffer> content;  // a scalar's value, or a buffer
+  Location where;
+  Memory memory = Memory::global;
+};
+
+// Whether it is a buffer that the tuner holds and a device has a copy of.
+[[nodiscard]] bool is_held(const Argument& argument);
+// Whether it is a buffer that the kernel writes and whose contents are compared.
+[[nodiscard]] bool is_checked_output(const Argument& argument);
+[[nodiscard]] bool is_set_up(const Argument& argument);
+
+// Those in its type, value, size, fill and shape.
+[[nodiscard]] std::set<std::string> names_used_by(const Argument& argument);
+
+}  // namespace trimtab::core

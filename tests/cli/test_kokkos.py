@@ -1,0 +1,85 @@
+"""What is particular to Kokkos, against the one at $Kokkos_ROOT or else the system's."""
+
+import pytest
+
+from support import buffer, by_p, counts, error, output, problem_text, scalar
+
+
+@pytest.fixture
+def kokkos(needs):
+    needs("kokkos")
+
+
+def write(trimtab, source, parameters, arguments, **tables):
+    trimtab.write("k.cpp", "#include <Kokkos_Core.hpp>\n" + source)
+    kernel = {"source": "k.cpp", "language": "kokkos", "name": "k", "flags": "-O0"}
+    kernel |= {"arguments": arguments} | tables.pop("kernel", {})
+    trimtab.write("p.toml", problem_text({"parameters": parameters, "kernel": kernel} | tables))
+
+
+def test_a_root_with_no_kokkos_is_one_message(trimtab):
+    trimtab.env["Kokkos_ROOT"] = "nowhere"
+    write(trimtab, "void k() {}", {"p": [1]}, [])
+
+    assert trimtab.refusal("tune", "p.toml") == error(
+        "Kokkos_ROOT",
+        "there is no Kokkos under 'nowhere'",
+        "name the folder that it was installed to, which has include/ and lib/",
+    )
+
+
+@pytest.mark.usefixtures("kokkos")
+def test_tiles_that_do_not_launch_are_failures_and_never_fast(trimtab):
+    # The host has no limit on a tile, so this stands in for a GPU's: past 1,024 threads, the
+    # launch is dropped in silence, or Kokkos ends the program.
+    write(
+        trimtab,
+        """void k(int* y, int tile) {
+          if (tile * 16 > 2048) Kokkos::abort("tile product is too large");
+          if (tile * 16 > 1024) return;
+          using Tiles = Kokkos::MDRangePolicy<Kokkos::Serial, Kokkos::Rank<2>>;
+          Kokkos::parallel_for(Tiles({0, 0}, {256, 256}, {tile, 16}), [=](int i, int j) { y[i * 256 + j] = i + j; });
+        }""",
+        {"p": [16, 32, 64, 128, 256]},
+        [output("y", 256 * 256), scalar("tile", "p")],
+    )
+
+    summary = trimtab.tune()
+
+    assert list(by_p(summary, "outcome").values()) == ["ok"] * 3 + ["wrong_result", "crashed"]
+    assert "tile product is too large" in by_p(summary, "message")[256]
+    assert summary["best"]["configuration"]["p"] <= 64
+
+
+@pytest.mark.usefixtures("kokkos")
+def test_headers_are_precompiled_once_and_run_time_parameters_share_a_binary(trimtab):
+    trimtab.write(
+        "cxx", '#!/bin/sh\necho "$*" >>calls\nexec c++ -Winvalid-pch -H "$@" 2>>read\n'
+    ).chmod(0o755)
+    write(
+        trimtab,
+        """#include <cstdlib>
+        auto k(int* y, int threads) {
+          return [=] { *y = tile * 0 + (std::atoi(std::getenv("OMP_NUM_THREADS")) == threads); };
+        }""",
+        {"tile": [1, 2, 3], "p": [1, 2]},
+        [buffer("y", 1, access="read_write"), scalar("threads", "p")],
+        kernel={"compiler": "./cxx", "env": {"OMP_NUM_THREADS": "{p}"}},
+    )
+
+    assert counts(trimtab.tune("--jobs", 1)) == {"ok": 6}
+
+    assert sum("trimtab_call.cpp" in call for call in trimtab.lines("calls")) == 3
+    assert sum("c++-header" in call for call in trimtab.lines("calls")) == 1
+    assert sum(line.startswith("! ") for line in trimtab.lines("read")) == 2  # as -H marks its use
+
+
+@pytest.mark.usefixtures("kokkos")
+def test_the_example_gives_4194304_by_each_policy(trimtab):
+    folder = trimtab.root / "examples/yax"
+
+    for setting in ("tile=0", "tile=16", "team=1"):
+        assert (
+            trimtab.json("run", folder / "yax.toml", setting, "--samples", 1)["values"]["gbps"] > 0
+        )
+    assert trimtab.json("run", folder / "plain.toml", "--samples", 1)["outcome"] == "ok"
