@@ -29,7 +29,8 @@ TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(EntryPoint, name, signature)
 TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifier, compiler, flags,
-               macros, declarations, marked_files, architecture, sources_digest, precompiled)
+               macros, declarations, leading_headers, marked_files, architecture, sources_digest,
+               precompiled)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
 TRIMTAB_FIELDS(Failure, outcome, message, limit)
 TRIMTAB_FIELDS(Usage, registers, spilled_bytes)

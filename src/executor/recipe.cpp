@@ -160,6 +160,12 @@ BuildOrder Recipe::order(const Scope& scope) const {
   for (const auto& [name, value] : kernel_.defines)
     give_to_source(job, {name}, value.evaluate(scope));
 
+  const auto steers_a_header = [&](const std::string& macro) {
+    return sources_->system_tests(macro.substr(0, macro.find('=')));
+  };
+  if (std::ranges::none_of(job.macros, steers_a_header))
+    job.leading_headers = sources_->leading_headers();
+
   const auto compiler = compilers_.find(job.compiler);
   if (compiler == compilers_.end()) {
     throw InputError(kernel_.compiler->where(), "the compiler depends on too many values",

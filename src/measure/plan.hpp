@@ -46,6 +46,7 @@ struct BuildJob {
   std::vector<std::string> flags;
   std::vector<std::string> macros;                  // "NAME=TEXT"
   std::vector<std::string> declarations;            // lines of code that go before the source
+  std::vector<std::string> leading_headers;         // that may be included before both of those
   std::map<std::string, std::string> marked_files;  // see Sources
   std::string architecture;
   std::string sources_digest;

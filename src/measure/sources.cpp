@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/hash.hpp"
+#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "measure/source_text.hpp"
 
@@ -16,6 +17,10 @@ namespace fs = std::filesystem;
 bool is_file(const Path& path) {
   std::error_code ignored;
   return is_regular_file(path, ignored);
+}
+
+bool holds(const std::vector<Path>& folders, const std::string& file) {
+  return std::ranges::any_of(folders, [&](const Path& folder) { return is_file(folder / file); });
 }
 
 bool has_extension(const Path& path, std::initializer_list<std::string_view> extensions) {
@@ -95,6 +100,7 @@ class Sources::Walk {
       read(path, is_users);
     }
     note_unfound_headers();
+    note_leading_headers();
     std::ranges::sort(system_digests_);
     sources_.system_digest_ = digest_parts(system_digests_);
   }
@@ -175,17 +181,27 @@ class Sources::Walk {
   void note_unfound_headers() {
     const Path source = search_.folder / search_.source;
     int depth = 0;
-    for_each_directive(
-        without_comments(try_read_file(source).value_or("")), [&](auto name, auto rest) {
-          depth += (name.starts_with("if") ? 1 : 0) - (name == "endif" ? 1 : 0);
-          if (name != "include" || depth > 0 || rest.find_first_of("\"<") != 0) return;
-          const std::string file = included_name(rest);
-          const auto holds_it = [&](const Path& folder) { return is_file(folder / file); };
-          if (std::ranges::none_of(user_folders_, holds_it) &&
-              std::ranges::none_of(system_folders_, holds_it)) {
-            sources_.unfound_.push_back(file);
-          }
-        });
+    for_each_directive(without_comments(try_read_file(source).value_or("")),
+                       [&](auto name, auto rest) {
+                         depth += (name.starts_with("if") ? 1 : 0) - (name == "endif" ? 1 : 0);
+                         if (name != "include" || depth > 0 || rest.find_first_of("\"<") != 0)
+                           return;
+                         const std::string file = included_name(rest);
+                         if (!holds(user_folders_, file) && !holds(system_folders_, file)) {
+                           sources_.unfound_.push_back(file);
+                         }
+                       });
+  }
+
+  void note_leading_headers() {
+    static const Pattern include(R"(^(?:\xef\xbb\xbf)?\s*#\s*include\s*<([^>]+)>$)", {});
+    const std::string text = try_read_file(search_.folder / search_.source).value_or("");
+    for (const std::string& line : split(without_comments(text), '\n')) {
+      if (line == "#pragma once" || line == byte_order_mark) continue;
+      const auto file = include.last_match(line);
+      if (!file || holds(user_folders_, *file) || !holds(system_folders_, *file)) return;
+      sources_.leading_.push_back(*file);
+    }
   }
 
   void note_identifiers(std::string_view text) {

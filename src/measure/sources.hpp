@@ -38,9 +38,13 @@ class Sources {
   [[nodiscard]] bool tests(const std::string& name) const {
     return tested_.contains(name) || system_conditions_.contains(name);
   }
-  // What the source includes under no condition, and no folder holds. A compiler may have it built
-  // in.
+  // Included under no condition, and in no folder. A compiler may have it built in.
   [[nodiscard]] const std::vector<std::string>& unfound_headers() const { return unfound_; }
+  // The system headers that open the source, before anything of its own could change them.
+  [[nodiscard]] const std::vector<std::string>& leading_headers() const { return leading_; }
+  [[nodiscard]] bool system_tests(const std::string& name) const {
+    return system_conditions_.contains(name);
+  }
   // Whether the user's files #define it with no #ifndef or the like.
   [[nodiscard]] bool overrides(const std::string& name) const {
     return defined_.contains(name) && !tested_.contains(name);
@@ -54,6 +58,7 @@ class Sources {
 
   WatchedFiles files_;
   std::vector<std::string> unfound_;
+  std::vector<std::string> leading_;
   std::map<std::string, std::string> marked_;
   std::string system_digest_;
   std::set<std::string, std::less<>> identifiers_;

@@ -75,6 +75,23 @@ TEST_F(NvrtcTest, BuildsTheOtherCudaExamplesAndCountsTheirRegisters) {
   }
 }
 
+TEST_F(NvrtcTest, PrecompilesLeadingHeadersUnlessAParameterSteersThem) {
+  const std::string body = "__global__ void k(half* y) { static_assert(tile == 1); *y = tile; }";
+  open_kernel("// A title.\n#include <cuda_fp16.h>\n#define OWN\n#include <cuda_bf16.h>\n" + body);
+  const auto leading = [&] {
+    return std::get<BuildJob>(recipe().order(scope({})).job).leading_headers;
+  };
+  if (leading().empty()) GTEST_SKIP() << "needs the CUDA toolkit's headers";
+  EXPECT_EQ(leading(), std::vector<std::string>{"cuda_fp16.h"});
+  EXPECT_FALSE(build(Settings{{"tile", 1}}).failure);
+  EXPECT_THAT(build(Settings{{"tile", 2}}).failure->message, HasSubstr("src/k.cu(5): error"));
+
+  open(write("p.toml",
+             "[parameters]\n__CUDA_NO_HALF_CONVERSIONS__ = [1]\n[kernel]\n"
+             "source = 'src/k.cu'\nname = 'k'\nblock = 1\ngrid = 1"));
+  EXPECT_TRUE(leading().empty());
+}
+
 TEST_F(NvrtcTest, BuildsAHostFunctionWithNvcc) {
   if (!find_program(compiler_words(Language::cuda_host, "", "/").front(), "/"))
     GTEST_SKIP() << "needs nvcc";

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "backends/cuda/support_kernels.hpp"
 #include "backends/cuda/toolkit.hpp"
 #include "base/hash.hpp"
+#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "measure/entry_point.hpp"
 #include "measure/evidence.hpp"
@@ -126,13 +128,28 @@ std::unique_ptr<Program, DestroyProgram> create_program(const std::string& text,
   return std::unique_ptr<Program, DestroyProgram>(program);
 }
 
-std::vector<std::string> options_for(const BuildJob& job) {
+// Parsing CUB is four fifths of a compile. What NVRTC precompiles serves only its own process and
+// flags, and is large, so each worker keeps just a few.
+bool should_precompile(const BuildJob& job) {
+  constexpr std::size_t most_kept = 3;
+  static std::set<std::pair<std::vector<std::string>, std::vector<std::string>>> kept;
+  if (job.leading_headers.empty() || std::pair(nvrtc().major, nvrtc().minor) < std::pair(12, 8))
+    return false;
+  if (kept.size() < most_kept) kept.emplace(job.leading_headers, job.flags);
+  return kept.contains({job.leading_headers, job.flags});
+}
+
+std::vector<std::string> options_for(const BuildJob& job, bool precompiles) {
   std::vector<std::string> options = job.flags;
   add_architecture(job, options);
   options.emplace_back("--ptxas-options=-v");
   // We have a cache of our own, and NVRTC's would start the driver in every build worker.
   if (std::pair(nvrtc().major, nvrtc().minor) >= std::pair(12, 9))
     options.emplace_back("--no-cache");
+  if (precompiles) {
+    options.insert(options.end(), {"--pch", "--pch-messages=false",
+                                   "--pch-dir=" + std::filesystem::temp_directory_path().string()});
+  }
   options.emplace_back("-I.");
   for (const auto& [name, path] :
        job.marked_files) {  // in memory, they have no folder of their own
@@ -142,23 +159,7 @@ std::vector<std::string> options_for(const BuildJob& job) {
   return options;
 }
 
-}  // namespace
-
-CompilerInfo probe_nvrtc(const BuildJob& /*job*/) {
-  const std::string version = format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
-  // NVRTC does not report its patch level, and the file is too large to hash on every run.
-  const std::vector<std::string> identity = {version, std::to_string(file_size(nvrtc().file))};
-  return {version, digest_parts(identity), nvrtc().include_folders};
-}
-
-// Macros are not given with -D, which would also rewrite NVRTC's built-in header: that has fields
-// called `depth` and `width`.
-std::string nvrtc_main_file(const BuildJob& job) {
-  if (job.source.empty()) return std::string(support_kernels);
-  return parameter_lines(job) + format("#include \"{}\"\n", job.source);
-}
-
-Built compile_with_nvrtc(const BuildJob& job) {
+Built compile(const BuildJob& job, bool precompiles) {
   const Nvrtc& api = nvrtc();
   std::filesystem::current_path(job.folder);
   std::vector<std::string> names;
@@ -170,7 +171,7 @@ Built compile_with_nvrtc(const BuildJob& job) {
     api.check(api.add_name_expression(program, name.c_str()), "nvrtcAddNameExpression");
   }
 
-  const std::vector<std::string> options = options_for(job);
+  const std::vector<std::string> options = options_for(job, precompiles);
   const int status =
       api.compile_program(program, static_cast<int>(options.size()), pointers_to(options).data());
   std::string log = api.read(program, api.get_log_size, api.get_log);
@@ -192,6 +193,32 @@ Built compile_with_nvrtc(const BuildJob& job) {
                         "NVRTC made no machine code; the target must be sm_NN, not compute_NN"}};
   }
   return {.binary = join(names, " ") + '\0' + cubin, .usage = read_usage(log, names)};
+}
+
+}  // namespace
+
+CompilerInfo probe_nvrtc(const BuildJob& /*job*/) {
+  const std::string version = format("NVRTC {}.{}", nvrtc().major, nvrtc().minor);
+  // NVRTC does not report its patch level, and the file is too large to hash on every run.
+  const std::vector<std::string> identity = {version, std::to_string(file_size(nvrtc().file))};
+  return {version, digest_parts(identity), nvrtc().include_folders};
+}
+
+// Macros are not given with -D, which would also rewrite NVRTC's built-in header: that has fields
+// called `depth` and `width`.
+std::string nvrtc_main_file(const BuildJob& job) {
+  if (job.source.empty()) return std::string(support_kernels);
+  std::string text;
+  for (const std::string& header : job.leading_headers) text += format("#include <{}>\n", header);
+  if (!text.empty()) text += "#pragma nv_hdrstop\n";
+  return text + parameter_lines(job) + format("#include \"{}\"\n", job.source);
+}
+
+Built compile_with_nvrtc(const BuildJob& job) {
+  Built built = compile(job, should_precompile(job));
+  // That may fail by itself, as on a full disk, and the variant is then not to blame.
+  static const Pattern mention("PCH|[Pp]recompiled header", {});
+  return built.failure && mention.last_match(built.failure->message) ? compile(job, false) : built;
 }
 
 }  // namespace trimtab::core
