@@ -56,12 +56,12 @@ def main() -> None:
                 )
                 rates[name].append(trial["values"]["gbps"])
         # Under 512 MiB, the cache holds binaries but no precompiled headers.
-        builds = {
-            "precompiled": seconds_to_build(trimtab, serial, cache),
-            "not precompiled": seconds_to_build(
-                trimtab, serial, cache | {"TRIMTAB_CACHE_SIZE": "500MiB"}
-            ),
-        }
+        caches = {"precompiled": cache, "not precompiled": cache | {"TRIMTAB_CACHE_SIZE": "500MiB"}}
+        turns = [
+            {name: seconds_to_build(trimtab, serial, caches[name]) for name in caches}
+            for _ in range(arguments.rounds)
+        ]
+    builds = {name: statistics.median(turn[name] for turn in turns) for name in caches}
     medians = {name: statistics.median(values) for name, values in rates.items()}
     rows = [
         [name, f"{rate:.2f}", f"{rate / medians['plain C++']:.2f}", " ".join(entries[name][1:])]

@@ -51,6 +51,8 @@ class Device {
 
   // Makes the buffers, with their contents and guard bands. The spans last until the next call.
   virtual void prepare(const std::vector<BufferData>& buffers, const std::string& support) = 0;
+  // A variant may have damaged them, so none may be kept for the next `prepare`.
+  virtual void discard_buffers() {}
   virtual void load(const Launch& launch) = 0;
   // Restores read_write buffers, and poisons write buffers.
   virtual void reset_outputs() = 0;

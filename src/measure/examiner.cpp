@@ -38,7 +38,7 @@ Reading Examiner::examine(RunRequest request) {
 void Examiner::prepare(const RunRequest& request) {
   const std::string key = request.workload.key + (request.capture ? " capture" : "");
   if (key == prepared_) return;
-  prepared_.clear();
+  if (!std::exchange(prepared_, std::nullopt)) device_->discard_buffers();
   buffers_.clear();
   memories_.clear();
   const auto attach = [&](int id, std::uint64_t size, bool writable) {
@@ -69,7 +69,7 @@ double Examiner::check(const RunRequest& request) {
   const std::vector<Inspection> inspections = device_->inspect();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (!inspections[i].stray_write) continue;
-    prepared_.clear();
+    prepared_.reset();
     throw VariantFailed(Outcome::out_of_bounds,
                         stray_write_text(buffers_[i].plan, *inspections[i].stray_write));
   }
@@ -78,7 +78,7 @@ double Examiner::check(const RunRequest& request) {
     for (std::size_t i = 0; i < buffers_.size(); ++i) {
       const BufferPlan& plan = buffers_[i].plan;
       if (inspections[i].bad_count == 0 || (plan.access == Access::read) != inputs) continue;
-      if (inputs) prepared_.clear();
+      if (inputs) prepared_.reset();
       std::vector<std::byte> got(size_of(plan.type));
       device_->download(i, inspections[i].first_bad * got.size(), got);
       throw VariantFailed(Outcome::wrong_result, mismatch_text(buffers_[i], inspections[i], got));

@@ -26,7 +26,7 @@ class Examiner {
 
   std::unique_ptr<Device> device_;
   std::function<void(Stage)> announce_;
-  std::string prepared_;  // the key of the workload whose buffers are in good order
+  std::optional<std::string> prepared_;  // the key of the workload whose buffers are in good order
   std::map<int, SharedMemory> memories_;
   std::vector<BufferData> buffers_;
   std::map<std::string, HostFunction> verifiers_;

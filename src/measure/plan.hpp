@@ -78,6 +78,8 @@ inline constexpr int no_memory = -1;
 struct TexturePlan {
   std::vector<std::int64_t> shape;
   Sampling sampling;
+
+  bool operator==(const TexturePlan&) const = default;
 };
 
 struct BufferPlan {
@@ -95,6 +97,7 @@ struct BufferPlan {
   bool expects_doubles = false;  // or else values of its own type
   std::optional<TexturePlan> texture;
 
+  bool operator==(const BufferPlan&) const = default;
   [[nodiscard]] std::uint64_t bytes() const { return count * size_of(type); }
   [[nodiscard]] ElementType expected_type() const {
     return expects_doubles ? ElementType::f64 : type;

@@ -69,6 +69,8 @@ struct Sampling {
   Address address = Address::clamp;
   bool interpolate = false;
   bool normalized = false;  // coordinates run from 0 to 1
+
+  bool operator==(const Sampling&) const = default;
 };
 
 struct Texture {

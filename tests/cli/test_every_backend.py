@@ -1,5 +1,6 @@
 """What holds for a target of any kind."""
 
+import re
 import signal
 
 import pytest
@@ -47,7 +48,8 @@ def test_a_variant_that_does_not_compile_gets_the_log(trimtab, target):
 
     assert [trials[tile]["outcome"] for tile in (1, 2)] == ["ok", "compile_failed"]
     assert "no such tile" in trials[2]["message"]
-    assert target.source in trials[2]["message"]
+    line = trimtab.lines(target.source).index("#error no such tile") + 1
+    assert re.search(rf"{target.source}[:(]{line}\b", trials[2]["message"])
 
 
 def test_a_killed_run_resumes_and_a_changed_header_is_named(trimtab, target):

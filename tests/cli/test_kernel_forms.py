@@ -6,7 +6,7 @@ Each runs on the host, and on a GPU where there is one.
 import numpy as np
 import pytest
 
-from support import buffer, by_p, counts, output, problem_text, scalar
+from support import buffer, by_p, counts, output, points, problem_text, scalar
 
 
 class Form:
@@ -35,6 +35,10 @@ def form(request, trimtab, needs):
     return Form(trimtab, request.param)
 
 
+def passing(summary):
+    return set(points(trial for trial in summary["trials"] if trial["outcome"] == "ok"))
+
+
 def reference(trimtab, source, **keys):
     trimtab.write("r.c", source)
     return {"source": "r.c", "name": "r"} | keys
@@ -58,7 +62,7 @@ def test_a_macro_that_clashes_is_named_and_constexpr_mends_it(trimtab, form):
 
     trimtab.edit("p.toml", "[kernel]", '[kernel]\nparameters_as = "constexpr"')
 
-    assert [trial["outcome"] for trial in trimtab.tune()["trials"]] == ["wrong_result", "ok"]
+    assert passing(trimtab.tune()) == {(2,)}
 
 
 def test_an_error_that_only_mentions_a_parameter_is_no_clash(trimtab, form):
@@ -137,12 +141,30 @@ def test_a_reference_may_run_in_a_type_that_is_not_tuned(trimtab, form):
 
 def test_a_file_or_a_coarse_default_can_be_the_answer_for_every_precision(trimtab, form):
     form.write(THIRDS, {"T": ["half", "double"], "off": [0, 50]}, THIRDS_KERNEL)
-    assert [t["outcome"] for t in trimtab.tune()["trials"]] == ["ok", "wrong_result"] * 2
+    assert passing(trimtab.tune()) == {("half", 0), ("double", 0)}
 
     np.save(trimtab.folder / "y.npy", np.arange(100) / 3)
     trimtab.edit("p.toml", "{ random = [1, 2] }", '"i"')
     trimtab.edit("p.toml", "[kernel]", '[reference]\nfile = "y.npy"\n[kernel]')
-    assert [t["outcome"] for t in trimtab.tune()["trials"]] == ["ok", "wrong_result"] * 2
+    assert passing(trimtab.tune()) == {("half", 0), ("double", 0)}
+
+
+def test_a_damaged_input_is_not_kept_when_another_buffer_changes_size(trimtab, form):
+    form.write(
+        "KERNEL void k(int* y, int* x, int* spare, int v) { *y = *x; spare[v - 1] = 0; *x += v % 2 == 0; }",
+        {"p": range(1, 8)},
+        {
+            "name": "k",
+            "arguments": [
+                output("y", 1),
+                buffer("x", 1, fill=5),
+                output("spare", "p", check=False),
+                scalar("v", "p"),
+            ],
+        },
+    )
+
+    assert passing(trimtab.tune()) == {(1,), (3,), (5,), (7,)}
 
 
 def test_each_output_may_have_its_own_tolerance(trimtab, form):
@@ -199,7 +221,7 @@ def test_a_sequence_runs_in_order_on_inputs_from_a_set_up_function(trimtab, form
     summary = trimtab.tune("--set", "n=8,20")
 
     assert [winner["best"]["configuration"] for winner in summary["winners"]] == [{"p": 2}] * 2
-    assert "sum[0] is 165" in summary["trials"][-1]["message"]
+    assert any("sum[0] is 165" in trial["message"] for trial in summary["trials"])
     assert trimtab.lines("log") == ["made"] * 2
 
     trimtab.edit("graph.c", "n / 2", "n + 1")

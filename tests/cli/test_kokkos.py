@@ -46,7 +46,13 @@ def test_tiles_that_do_not_launch_are_failures_and_never_fast(trimtab):
 
     summary = trimtab.tune()
 
-    assert list(by_p(summary, "outcome").values()) == ["ok"] * 3 + ["wrong_result", "crashed"]
+    assert by_p(summary, "outcome") == {
+        16: "ok",
+        32: "ok",
+        64: "ok",
+        128: "wrong_result",
+        256: "crashed",
+    }
     assert "tile product is too large" in by_p(summary, "message")[256]
     assert summary["best"]["configuration"]["p"] <= 64
 

@@ -42,7 +42,7 @@ def test_a_device_is_chosen_by_its_id_or_its_name(trimtab, opencl):
 
 
 def test_events_time_the_kernel_and_follow_its_work(trimtab, opencl):
-    opencl.write([1, 1000000], "for (volatile int k = 0; k < v; ++k) {}")
+    opencl.write([1, 1000000], "for (int k = 0; k < v; ++k) ((volatile global float*)y)[i] = k;")
 
     values = by_p(trimtab.tune("--samples", 3), "values")
 

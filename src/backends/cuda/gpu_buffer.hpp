@@ -29,6 +29,9 @@ class GpuBuffer {
  public:
   GpuBuffer(int device, const BufferData& data, std::size_t position);
 
+  [[nodiscard]] bool holds(const BufferData& data) const {
+    return plan_ == data.plan && expected_.has_value() != data.expected.empty();
+  }
   [[nodiscard]] Address start() const;
   [[nodiscard]] std::uint64_t size() const { return plan_.bytes(); }
   [[nodiscard]] std::uint64_t texture() const { return texture_->handle(); }

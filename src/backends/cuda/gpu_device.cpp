@@ -4,6 +4,7 @@
 #include <deque>
 #include <list>
 
+#include "backends/cuda/gpu_buffers.hpp"
 #include "backends/cuda/gpu_timer.hpp"
 #include "base/text.hpp"
 #include "measure/host_function.hpp"
@@ -48,16 +49,17 @@ DeviceInfo describe(int device) {
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(int device)
-      : device_(device), limits_(describe(device).limits), timer_(device) {}
+      : device_(device), limits_(describe(device).limits), timer_(device), buffers_(device) {}
 
   void prepare(const std::vector<BufferData>& buffers, const std::string& support) override {
     if (!support_) support_.emplace(support, limits_.multiprocessors);
     driver().check(driver().context_synchronize(), "cuCtxSynchronize");
-    buffers_.clear();
-    for (const BufferData& data : buffers) buffers_.emplace_back(device_, data, buffers_.size());
+    buffers_.arrange(buffers);
     const std::size_t size = buffers.size() * sizeof(Findings);
     if (!findings_ || findings_->size() < size) findings_.emplace(device_, size, "the checks");
   }
+
+  void discard_buffers() override { buffers_.clear(); }
 
   void load(const Launch& launch) override {
     // Enough stay loaded for the finalists to take turns.
@@ -89,10 +91,10 @@ class GpuDevice final : public Device {
   }
 
   void reset_outputs() override {
-    for (const cuda::GpuBuffer& buffer : buffers_) {
+    buffers_.for_each([&](const cuda::GpuBuffer& buffer) {
       buffer.restore();
       buffer.poison(*support_);
-    }
+    });
   }
 
   Timing run(const Launch& launch, std::uint32_t count) override {
@@ -103,7 +105,7 @@ class GpuDevice final : public Device {
   }
 
   std::vector<Inspection> inspect() override {
-    if (buffers_.empty()) return {};
+    if (buffers_.size() == 0) return {};
     std::vector<Findings> findings(buffers_.size());
     const std::size_t size = findings.size() * sizeof(Findings);
     driver().check(driver().set_bytes(findings_->start(), 0xff, size, nullptr), "cuMemsetD8Async");
@@ -151,7 +153,7 @@ class GpuDevice final : public Device {
   }
 
   void before_run(const Launch& launch, std::size_t run) const {
-    if (run > 0) std::ranges::for_each(buffers_, &cuda::GpuBuffer::restore);
+    if (run > 0) buffers_.for_each(&cuda::GpuBuffer::restore);
     if (!launch.flush_cache) return;
     constexpr std::size_t word_size = 16;
     cuda::enqueue_support(support_->sweep, support_->blocks, 256, swept_->start(),
@@ -202,7 +204,7 @@ class GpuDevice final : public Device {
   cuda::GpuTimer timer_;
   std::optional<cuda::Support> support_;
   std::optional<cuda::GpuMemory> findings_;
-  std::deque<cuda::GpuBuffer> buffers_;
+  cuda::GpuBuffers buffers_;
   std::optional<cuda::GpuMemory> swept_;
   std::list<Loaded> loaded_;  // the latest first
   std::vector<cuda::Function*> kernels_;

@@ -1,6 +1,7 @@
 #include "backends/opencl/backend.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "backends/opencl/devices.hpp"
 #include "backends/opencl/queue_device.hpp"
@@ -29,6 +30,22 @@ std::string options_for(const BuildJob& job) {
   return join(options, " ");
 }
 
+// NVIDIA's driver passes over #line, and so counts the preamble and has no name for the file.
+std::string with_users_lines(std::string_view log, const BuildJob& job) {
+  constexpr std::string_view unnamed = "<kernel>:";
+  const auto offset = std::ranges::count(preamble(job), '\n');
+  std::string text;
+  for (std::size_t at = 0; (at = log.find(unnamed)) != std::string_view::npos;) {
+    text += log.substr(0, at);
+    log.remove_prefix(at + unnamed.size());
+    std::int64_t line = 0;
+    log.remove_prefix(std::from_chars(log.begin(), log.end(), line).ptr - log.begin());
+    text +=
+        line > offset ? format("{}:{}", job.source, line - offset) : format("{}{}", unnamed, line);
+  }
+  return text += log;
+}
+
 Built compile(const BuildJob& job) {
   const auto& devices = opencl::found_devices();
   const auto found = std::ranges::find(devices, job.architecture,
@@ -47,8 +64,9 @@ Built compile(const BuildJob& job) {
   const opencl::Status status = api().build_program(program.get(), 1, &found->device,
                                                     options_for(job).c_str(), nullptr, nullptr);
   if (status != 0) {
-    const std::string log = shortened_log(
-        opencl::ask<std::string>(api().build_info, Query::build_log, program.get(), found->device));
+    const std::string log = shortened_log(with_users_lines(
+        opencl::ask<std::string>(api().build_info, Query::build_log, program.get(), found->device),
+        job));
     return {.failure =
                 Failure{Outcome::compile_failed, log.empty() ? opencl::status_text(status) : log}};
   }

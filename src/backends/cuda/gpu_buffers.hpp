@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "backends/cuda/gpu_buffer.hpp"
+
+namespace trimtab::core::cuda {
+
+// The buffers of the workload in hand. Where parameters change some sizes or types, the others stay
+// as they are, and those that were replaced wait on the device while it has room to spare.
+class GpuBuffers {
+ public:
+  explicit GpuBuffers(int device) : device_(device) {}
+
+  void arrange(const std::vector<BufferData>& wanted);
+  void clear();
+
+  [[nodiscard]] const GpuBuffer& operator[](std::size_t position) const {
+    return *in_use_[position];
+  }
+  [[nodiscard]] std::size_t size() const { return in_use_.size(); }
+  void for_each(const auto& visit) const {
+    for (const GpuBuffer* buffer : in_use_) std::invoke(visit, *buffer);
+  }
+
+ private:
+  void make_room(std::uint64_t bytes, std::size_t needed);
+
+  int device_;
+  std::list<GpuBuffer> held_;  // the latest first
+  std::vector<const GpuBuffer*> in_use_;
+};
+
+}  // namespace trimtab::core::cuda
