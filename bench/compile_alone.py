@@ -57,8 +57,8 @@ def load_nvrtc() -> ctypes.CDLL:
     return ctypes.CDLL(str(library) if library.exists() else "libnvrtc.so.13")
 
 
-def compile_variant(source: bytes, architecture: str, configuration: dict[str, int]) -> int:
-    """Returns the size of the cubin."""
+def compile_variant(source: bytes, architecture: str, configuration: dict[str, int]) -> bytes:
+    """Returns the cubin."""
     nvrtc = load_nvrtc()
     options = [f"--gpu-architecture={architecture}", "--no-cache"]
     # Not -D, which would also rewrite `depth` and `pad` in NVRTC's built-in header.
@@ -70,11 +70,12 @@ def compile_variant(source: bytes, architecture: str, configuration: dict[str, i
         nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"sgemm.cu", 0, None, None)
         or nvrtc.nvrtcCompileProgram(program, len(options), array)
         or nvrtc.nvrtcGetCUBINSize(program, ctypes.byref(size))
+        or nvrtc.nvrtcGetCUBIN(program, cubin := ctypes.create_string_buffer(size.value))
         or nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
     )
     if status:
         raise BenchError(f"NVRTC error {status} for {architecture} and {configuration}")
-    return size.value
+    return cubin.raw
 
 
 def main() -> None:
@@ -88,9 +89,11 @@ def main() -> None:
     start = time.perf_counter()
     load_nvrtc()
     with POOLS[arguments.pool](cores()) as pool:
-        sizes = list(pool.map(functools.partial(compile_variant, source, arguments.arch), variants))
+        cubins = list(
+            pool.map(functools.partial(compile_variant, source, arguments.arch), variants)
+        )
     seconds = time.perf_counter() - start
-    print(json.dumps({"seconds": seconds, "ok": sum(size > 0 for size in sizes)}))
+    print(json.dumps({"seconds": seconds, "ok": sum(map(bool, cubins))}))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ ROWS = [
     ["executor", "search", "formats", "store"],
     ["backends/cpp", "backends/cuda", "backends/opencl", "backends/kokkos", "backends/command"],
     ["measure"],
-    ["results"],
+    ["results", "energy"],
     ["problem"],
     ["space"],
     ["expr", "stats", "os"],

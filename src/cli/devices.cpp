@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
+#include "executor/guardian.hpp"
 #include "study/survey.hpp"
 
 namespace trimtab::cli {
@@ -39,7 +40,8 @@ std::string survey_text(const core::Survey& survey) {
                    core::to_text(limits_of(device)));
   }
   return text + capabilities_text("languages", survey.languages) +
-         capabilities_text("meters", survey.meters);
+         capabilities_text("meters", survey.meters) +
+         capabilities_text("controls", survey.controls);
 }
 
 void write_survey(core::JsonWriter& json, const core::Survey& survey) {
@@ -47,6 +49,7 @@ void write_survey(core::JsonWriter& json, const core::Survey& survey) {
     json.object([&] {
       json.field("id", device.id);
       json.field("name", device.name);
+      if (!device.uuid.empty()) json.field("uuid", device.uuid);
       json.key("limits").values(limits_of(device));
     });
   });
@@ -57,9 +60,18 @@ void write_survey(core::JsonWriter& json, const core::Survey& survey) {
   };
   json.key("languages").array(survey.languages, write);
   json.key("meters").array(survey.meters, write);
+  json.key("controls").array(survey.controls, write);
 }
 
 ExitStatus run(const Arguments& arguments) {
+  if (core::clocks_are_changed() && arguments.has("--allow-clock-changes")) {
+    core::Guardian().restore();
+    print_error("the old clock settings are back");
+  } else if (core::clocks_are_changed()) {
+    print_error(
+        "a run has changed the clocks; if it has ended, add --allow-clock-changes to put them "
+        "back");
+  }
   const core::Survey survey = core::survey_machine(stop_on_signals());
   if (arguments.has("--json")) {
     print_json([&](core::JsonWriter& json) { json.object([&] { write_survey(json, survey); }); });
@@ -72,7 +84,11 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command devices_command() {
-  return {"devices", "List what can run and be measured here, and why the rest cannot", {}, run};
+  return {"devices",
+          "List what can run and be measured here, and why the rest cannot",
+          {{"--allow-clock-changes", "", "Put back clocks that a killed run left changed",
+            Option::Kind::flag}},
+          run};
 }
 
 }  // namespace trimtab::cli

@@ -54,7 +54,13 @@ core::CommandTarget read_command(const Arguments& arguments) {
 
 core::Problem read_one_liner(const Arguments& arguments) {
   core::CommandTarget target = read_command(arguments);
-  const core::Template& program = target.run.front();
+  const auto script = std::ranges::find_if(target.run, [](const core::Template& word) {
+    return word.text().starts_with("./") || word.text().ends_with(".py") ||
+           word.text().ends_with(".sh");
+  });
+  const bool is_launched =
+      script != target.run.end() && target.run.front().text().find('/') == std::string::npos;
+  const core::Template& program = is_launched ? *script : target.run.front();
   const std::string stem = core::Path(program.text()).stem();
   core::Problem problem{.name = program.names().empty() && !stem.empty() ? stem : "command",
                         .folder = std::filesystem::current_path()};

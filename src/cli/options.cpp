@@ -27,6 +27,10 @@ std::vector<Option> measuring_options() {
   options.insert(
       options.end(),
       {{"--flush-cache", "", "Empty the device's cache before each timed run", Option::Kind::flag},
+       {"--meter", "cpu|gpu|cuda:N",
+        "Measure energy, as the sum of these; default: the device's own", Option::Kind::repeated},
+       {"--allow-clock-changes", "",
+        "Let parameters set frequencies and the power limit, for the run", Option::Kind::flag},
        {"--samples", "N", "Time every configuration exactly N times"},
        {"--timeout", "TIME", "The limit on one run of a variant; default: 30s"},
        {"--compile-timeout", "TIME",
@@ -47,7 +51,24 @@ core::ExecutorOptions read_measuring_options(const Arguments& arguments) {
   core::ExecutorOptions options = read_problem_options(arguments);
   options.timeout = time("--timeout").value_or(options.timeout);
   options.compile_timeout = time("--compile-timeout");
+  options.meters = core::join(arguments.all("--meter"), ",");
+  options.allow_clock_changes = arguments.has("--allow-clock-changes");
   return options;
+}
+
+Option max_slowdown_option() {
+  return {"--max-slowdown", "5%",
+          "Pick the least energy, or other objective, within this loss of speed"};
+}
+
+std::optional<double> read_max_slowdown(const Arguments& arguments) {
+  if (!arguments.has("--max-slowdown")) return std::nullopt;
+  const std::string text = arguments.get("--max-slowdown");
+  const auto percent =
+      core::to_number(core::parse_value(core::trim(text.substr(0, text.size() - 1))));
+  if (text.ends_with('%') && percent && *percent >= 0) return *percent / 100;
+  throw InputError({"--max-slowdown"}, format("'{}' is not a percentage", text),
+                   "write it like 5%");
 }
 
 std::optional<std::uint32_t> read_samples(const Arguments& arguments) {
@@ -92,6 +113,12 @@ std::vector<Value> read_values(const std::string& name, const std::string& text,
   }
   std::vector<Value> values;
   for (const std::string& item : core::split(text, ',')) values.push_back(core::parse_value(item));
+  // Among words, such as flags, an empty one is a value too.
+  const bool has_gap =
+      text.starts_with(',') || text.ends_with(',') || text.find(",,") != std::string::npos;
+  if (has_gap && !std::ranges::all_of(
+                     values, [](const Value& value) { return core::to_number(value).has_value(); }))
+    values.emplace(text.starts_with(',') ? values.begin() : values.end(), std::string());
   if (!values.empty()) return values;
   throw InputError({place}, format("'{}' has no values", name),
                    format("write them like {}=1,2,4", name));

@@ -14,6 +14,9 @@ namespace trimtab::cli {
 
 [[nodiscard]] core::ExecutorOptions read_problem_options(const Arguments& arguments);
 [[nodiscard]] core::ExecutorOptions read_measuring_options(const Arguments& arguments);
+[[nodiscard]] Option max_slowdown_option();
+// As a share.
+[[nodiscard]] std::optional<double> read_max_slowdown(const Arguments& arguments);
 [[nodiscard]] std::optional<std::uint32_t> read_samples(const Arguments& arguments);
 
 // Words of the form name=value. `place` is named in errors.

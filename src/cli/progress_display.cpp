@@ -44,6 +44,8 @@ std::string line_for(const Progress& progress) {
   if (progress.failed > 0) line += format(", {} failed", progress.failed);
   if (progress.phase == Progress::Phase::confirming) {
     line += ", timing the finalists afresh";
+  } else if (progress.phase == Progress::Phase::metering) {
+    line += ", metering those that may win";
   } else if (const auto left = time_left(progress)) {
     line += format(", {} left", rough(*left));
   }

@@ -21,6 +21,7 @@ core::TuneOptions read_options(const Arguments& arguments, const core::Problem& 
                             .store = arguments.get("--store"),
                             .budget = core::parse_budget(arguments.get("--budget")),
                             .objectives = core::join(arguments.all("--objective"), ","),
+                            .max_slowdown = read_max_slowdown(arguments),
                             .samples = read_samples(arguments),
                             .retry = arguments.has("--retry")};
   options.executor.overrides.clear();  // the sizes hold them
@@ -78,8 +79,10 @@ Command tune_command() {
         strategy_names() + "; default: exhaustive if the budget covers the space, else " +
             std::string(core::default_strategy)},
        prior_option(),
-       {"--objective", "NAME", "What to minimise, or max:NAME; default: time",
+       {"--objective", "NAME",
+        "What to minimise, or max:NAME; time,energy gives a front; default: time",
         Option::Kind::repeated},
+       max_slowdown_option(),
        {"--store", "FILE", "Where trials are kept; default: NAME.trimtab"},
        {"--seed", "N", "For the search; default: 0"},
        {"--jobs", "N", "Compilers at once; default: one for each core"},

@@ -41,7 +41,8 @@ std::vector<EntryPoint> Calls::entry_points(const Scope& scope) const {
       function.signature.push_back(
           memory == Memory::texture
               ? ArgumentType{{ElementType::u64}}
-              : ArgumentType{type, is_held(argument) && memory != Memory::value});
+              : ArgumentType{type, std::holds_alternative<Buffer>(argument.content) &&
+                                       memory != Memory::value});
     }
   }
   return functions;

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "executor/build_queue.hpp"
 #include "executor/command_files.hpp"
 #include "executor/command_runner.hpp"
 #include "executor/diagnosis.hpp"
 #include "executor/ingredients.hpp"
+#include "executor/metering.hpp"
+#include "executor/program_builder.hpp"
 #include "executor/workshop.hpp"
 
 namespace trimtab::core {
@@ -25,60 +26,80 @@ class CommandExecutor final : public Executor {
         host_(workshop_->worker_for(Language::cpp).info()),
         instance_(std::move(problem), host_.limits, options.overrides),
         target_(std::get<CommandTarget>(instance_.problem().target)),
-        in_place_(builds_in_place(target_)),
+
         uses_run_dir_(uses(run_templates(target_), run_dir_name)),
         files_(instance_),
+        builder_(instance_.problem(), files_, *workshop_),
         runner_(instance_.problem(), options.timeout, workshop_->stop),
-        queue_(workshop_->pool, true) {
+        queue_(workshop_->pool, true),
+        metering_(workshop_->meter_for(instance_.problem(), host_), false) {
     (void)plan(instance_.scope(instance_.default_point()));
   }
 
   [[nodiscard]] const Instance& instance() const override { return instance_; }
   [[nodiscard]] const DeviceInfo& device() const override { return host_; }
-  [[nodiscard]] NamedValues tools() const override { return {}; }
+  [[nodiscard]] NamedValues tools() const override {
+    NamedValues tools;
+    metering_.add_tool(tools);
+    return tools;
+  }
 
   [[nodiscard]] Ingredients ingredients() const override {
     Ingredients ingredients = files_.ingredients();
     add_command_ingredients(ingredients, target_, host_);
+    metering_.add_ingredient(ingredients);
     return ingredients;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings;
     for (const Parameter& parameter : instance_.space().parameters()) {
-      if (parameter.values.size() < 2) continue;
+      if (parameter.values.size() < 2 || sets_a_clock(parameter.name)) continue;
       if (!is_used(parameter.name)) {
         warnings.push_back(warning_about(
             parameter,
             format("is not used by the command; write {{{}}} where it belongs", parameter.name)));
-      } else if (in_place_ && uses(build_templates(target_), parameter.name)) {
-        warnings.push_back(warning_about(parameter,
-                                         "changes a build that has no {build_dir}, so builds take "
-                                         "turns, and each must replace all of the last"));
+      } else if (builds_in_place(target_) && uses(build_templates(target_), parameter.name)) {
+        warnings.push_back(
+            warning_about(parameter,
+                          "changes a build that has no {build_dir}, so builds take "
+                          "turns, and each must replace all of the last, as make -B does"));
       }
     }
+    if (!target_.build.empty() && files_.lacks_sources())
+      warnings.push_back(
+          format("{}: warning: none of the build's sources was found, so a change to them will not "
+                 "be noticed; list them in 'inputs'",
+                 instance_.problem().file.string()));
     return warnings;
   }
+
+  [[nodiscard]] std::vector<std::string> findings() const override { return builder_.findings(); }
 
   // With nothing to build side by side, each is best chosen from the latest results.
   [[nodiscard]] std::size_t vacancies(bool just_in_time) const override {
     const std::size_t vacant = queue_.vacancies(just_in_time);
-    return builds_ahead() ? vacant : std::min<std::size_t>(vacant, 1);
+    return builder_.builds_ahead() ? vacant : std::min<std::size_t>(vacant, 1);
   }
 
   void submit(Point point) override {
     BuildPool::Ticket ticket;
     try {
-      if (builds_ahead()) ticket = order(plan(instance_.scope(point)), false);
+      if (builder_.builds_ahead()) ticket = builder_.order(plan(instance_.scope(point)).build);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its trial will say so
     }
     queue_.add(std::move(point), std::move(ticket));
   }
 
   [[nodiscard]] std::optional<Point> take_ready(Clock::time_point deadline) override {
-    return queue_.take_ready(deadline);
+    auto point = queue_.take_ready(deadline);
+    if (point) builder_.check_batch();
+    return point;
   }
-  void cancel() override { queue_.cancel(); }
+  void cancel() override {
+    queue_.cancel();
+    builder_.check_batch();
+  }
 
   [[nodiscard]] Trial measure(const Point& point, const SamplingRule& rule,
                               const Settings& resized) override {
@@ -88,18 +109,24 @@ class CommandExecutor final : public Executor {
     } catch (const InputError& error) {
       return {.point = point, .failure = Failure{Outcome::launch_failed, error.cause()}};
     }
-    Trial trial{.point = point, .failure = build(planned)};
+    Trial trial{.point = point,
+                .failure = builder_.finish(planned.build, planned.command.run.words.front())};
     if (trial.ok()) {
-      trial = take_samples(point, rule, pace, [&](std::uint32_t count, Milliseconds /*usual*/) {
+      const Runs runs = [&](std::uint32_t count, Milliseconds /*usual*/) {
         Reading reading{
             .first_is_cold =
-                have_run_.insert(planned.build_key + planned.command.run.words.front()).second};
+                have_run_.insert(planned.build.key + planned.command.run.words.front()).second};
         while (reading.samples.size() < count && !reading.failure) {
           runner_.run(planned.command, reading);
           planned.command.verify.reset();  // it may be slow, so it judges only the first run
         }
         return reading;
-      });
+      };
+      // A verifier must not run within a meter's window.
+      if (planned.command.verify && !instance_.problem().meters.empty())
+        trial.failure = runs(1, {}).failure;
+      if (trial.ok())
+        trial = metering_.take_samples(point, rule, pace, runs, one_after_another(runs));
     }
     files_.require_unchanged();
     if (trial.failure && point == instance_.default_point()) require_started(*trial.failure);
@@ -108,12 +135,9 @@ class CommandExecutor final : public Executor {
 
  private:
   struct Planned {
-    ProgramBuild build;
-    std::string build_key;  // equal for equal builds, wherever they are made
+    ProgramBuilder::Plan build;
     CommandRunner::Plan command;
   };
-
-  [[nodiscard]] bool builds_ahead() const { return !target_.build.empty() && !in_place_; }
 
   [[nodiscard]] bool is_used(const std::string& name) const {
     const auto names_it = [&](const GeneratedFile& file) {
@@ -124,63 +148,22 @@ class CommandExecutor final : public Executor {
            std::ranges::any_of(target_.run_files, names_it);
   }
 
-  [[nodiscard]] FileTexts generated(const std::vector<GeneratedFile>& files,
-                                    const Scope& scope) const {
-    FileTexts texts;
-    for (const GeneratedFile& file : files) {
-      texts.emplace_back(file.name, with_values(files_.text_of(file), scope,
-                                                [](const Value& value) { return to_text(value); }));
-    }
-    return texts;
-  }
-
-  [[nodiscard]] ProgramBuild build_in(const std::string& build_dir, Scope& scope) const {
-    scope.set(build_dir_name, build_dir);
-    ProgramBuild build{.folder = instance_.problem().folder,
-                       .build_dir = build_dir,
-                       .files = generated(target_.build_files, scope)};
-    for (const CommandLine& step : target_.build) {
-      auto& words = build.steps.emplace_back();
-      for (const Template& word : step) words.push_back(word.expand(scope));
-    }
-    return build;
-  }
-
   [[nodiscard]] Planned plan(Scope scope) const {
-    Planned planned;
-    if (!target_.build.empty()) {
-      planned.build_key = digest(encode(Request(build_in("", scope))));
-      planned.build = build_in(workshop_->program_folders.for_build(planned.build_key), scope);
-    }
+    Planned planned{builder_.plan(scope)};
     if (uses_run_dir_) scope.set(run_dir_name, workshop_->program_folders.for_run().string());
     planned.command = runner_.plan(scope);
-    planned.command.files = generated(target_.run_files, scope);
+    planned.command.files = files_.generate(target_.run_files, scope);
     return planned;
-  }
-
-  [[nodiscard]] BuildPool::Ticket order(const Planned& planned, bool urgent) {
-    return workshop_->pool.order({planned.build, planned.build.build_dir}, urgent);
-  }
-
-  [[nodiscard]] std::optional<Failure> build(const Planned& planned) {
-    if (target_.build.empty()) return std::nullopt;
-    const BuildPool::Ticket ticket = order(planned, true);
-    const Built& built = workshop_->pool.wait(ticket);
-    if (in_place_) {
-      workshop_->program_folders.keep_only(planned.build_key);
-    } else {
-      workshop_->program_folders.keep(planned.build_key, workshop_->pool.cache().capacity());
-    }
-    if (built.failure)
-      require_dependencies(*built.failure, files_.sources(), build_templates(target_),
-                           target_.build.front().front().where());
-    return built.failure;
   }
 
   // If the default cannot even start, the fault is not in its values.
   void require_started(const Failure& failure) const {
     const Location& where = target_.run.front().where();
     if (lacks_shared_library(failure)) throw_lacking_shared_library(failure, where);
+    const bool is_build = failure.outcome == Outcome::compile_failed;
+    require_nothing_missing(
+        failure, configuration_at(instance_.space().parameters(), instance_.default_point()),
+        is_build ? target_.build.front().front().where() : where);
     if (failure.outcome != Outcome::launch_failed) return;
     throw InputError(where, failure.message,
                      target_.build.empty()
@@ -192,11 +175,13 @@ class CommandExecutor final : public Executor {
   DeviceInfo host_;
   Instance instance_;
   const CommandTarget& target_;
-  bool in_place_;
+
   bool uses_run_dir_;
   CommandFiles files_;
+  ProgramBuilder builder_;
   CommandRunner runner_;
   BuildQueue queue_;
+  Metering metering_;
   std::set<std::string> have_run_;
 };
 

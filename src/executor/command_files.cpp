@@ -44,8 +44,8 @@ CommandFiles::CommandFiles(const Instance& instance)
       folder_(instance.problem().folder),
       files_(folder_) {
   add_build();
-  add_line(target_.run);
-  add_line(target_.verify);
+  add_line(target_.run, false);
+  add_line(target_.verify, false);
   if (target_.input) {
     for (const std::string& name : known_words(*target_.input)) files_.add(name);
   }
@@ -60,6 +60,8 @@ CommandFiles::CommandFiles(const Instance& instance)
       add_tree(folder_ / input.path, input.where, false);
     }
   }
+  has_sources_ |= !target_.inputs.empty();
+  files_.forget_if([&](const Path& path) { return is_output(path); });
 }
 
 // None for a word that names one of our folders.
@@ -77,12 +79,16 @@ void CommandFiles::add_program(const Template& word, bool may_be_built) {
       files_.add(*file);
     } else if (file) {
       tools_[format("the program '{}'", program)] = digest_file(*file);
-    } else if (!is_path || !target_.folder) {  // or else it may be in the command's own folder
+    } else if (is_path ? !target_.folder
+                       : std::ranges::count(target_.environment, "PATH",
+                                            &EnvironmentVariable::name) == 0) {
       const bool is_here = is_file(folder_ / program);
       std::string fix =
           is_path ? "build it first, or mend the path" : "install it, or give its path";
       if (is_here)
         fix = is_path ? "make it executable, with chmod +x" : format("write ./{}", program);
+      if (!is_here && program.find('=') != std::string::npos)
+        fix = R"(to set a variable, put "env" before it)";
       if (!is_here && program.find(' ') != std::string::npos)
         fix = "give each argument apart: no shell will split them";
       throw InputError(
@@ -92,49 +98,113 @@ void CommandFiles::add_program(const Template& word, bool may_be_built) {
   }
 }
 
-// A program may stand behind a launcher, as in "mpirun ./app" or "python3 app.py".
-void CommandFiles::add_line(const CommandLine& line) {
+// With what it includes or imports from its own folder, in Fortran or Python.
+void CommandFiles::add_code(const Path& file) {
+  static const Pattern named(R"((?i)^(?|include\s+['"]([^'"]+)|(?:from|import)\s+\.?([\w.]+)))",
+                             {});
+  if (!is_file(file) || !followed_.insert(file.lexically_normal()).second) return;
+  for (const std::string& line : split(files_.read(file), '\n')) {
+    const auto name = named.last_match(line);
+    if (!name) continue;
+    const Path module = file.parent_path() / replaced(*name, ".", "/");
+    for (const Path& other :
+         {file.parent_path() / *name, Path(module.string() + ".py"), module / "__init__.py"})
+      add_code(other);
+  }
+}
+
+void CommandFiles::add_argument(const std::string& word, const Path& place) {
+  const Path file = place / word;
+  if (is_script(word) || is_source(word)) return add_code(file);
+  if (is_file(file)) {
+    // Some file systems mark every file as executable.
+    const std::string start = try_read_file(file, 4).value_or("");
+    if (start.starts_with("#!") || (start == "\177ELF" && !builds_in_place(target_)))
+      files_.add(file);
+  } else if (const auto program = find_program(word, place)) {
+    tools_[format("the program '{}'", word)] = digest_file(*program);
+  }
+}
+
+// A program may stand behind a launcher, as in "mpirun ./app", or within the script of "sh -c".
+void CommandFiles::add_line(const CommandLine& line, bool is_build) {
   if (line.empty()) return;
-  const bool may_be_built = builds_in_place(target_);
-  add_program(line.front(), may_be_built);
-  for (std::size_t i = 1; i < line.size(); ++i) {
-    if (line[i - 1].text() == "-o") continue;
-    for (const std::string& word : known_words(line[i])) {
-      if (!is_file(folder_ / word)) continue;
-      // Some file systems mark every file as executable.
-      const std::string start = try_read_file(folder_ / word, 4).value_or("");
-      const bool is_program = start.starts_with("#!") || (start == "\177ELF" && !may_be_built);
-      if (is_program || is_script(word) || is_source(word)) files_.add(word);
+  if (!is_build) add_program(line.front(), builds_in_place(target_));
+  std::vector<std::string> places = {"."};
+  if (target_.folder && !is_build)
+    std::ranges::move(known_words(*target_.folder), std::back_inserter(places));
+  for (std::size_t i = is_build || !target_.folder ? 1 : 0; i < line.size(); ++i) {
+    const std::string before = i > 0 ? line[i - 1].text() : "";
+    if (before == "-o") continue;
+    for (std::string word : before == "-c" ? std::vector{line[i].text()} : known_words(line[i])) {
+      if (before == "-m") word = replaced(word, ".", "/") + ".py";
+      if (before == "-c")
+        std::ranges::replace_if(
+            word,
+            [](char c) { return std::string_view(";&|()'\"\n").find(c) != std::string_view::npos; },
+            ' ');
+      for (const std::string& part : before == "-c" ? split(word, ' ') : std::vector{word}) {
+        for (const std::string& place : places) {
+          if (!to_number(parse_value(part))) add_argument(part, folder_ / place);
+        }
+      }
     }
   }
 }
 
 void CommandFiles::add_build() {
-  if (target_.build.empty()) return;
   SourceSearch search{.folder = folder_};
+  std::set<Path> trees;
   for (const CommandLine& step : target_.build) {
+    std::vector<std::string> words;
     for (std::size_t i = 1; i < step.size(); ++i) {
-      if (step[i - 1].text() == "-o") continue;
-      for (std::string& word : known_words(step[i])) {
-        if (search.source.empty() && is_source(word) && is_file(folder_ / word))
-          search.source = word;
-        if (!word.empty()) search.flags.push_back(std::move(word));
-      }
+      if (step[i - 1].text() != "-o")
+        std::ranges::move(known_words(step[i]), std::back_inserter(words));
+    }
+    std::erase(words, "");
+    search.flags.insert(search.flags.end(), words.begin(), words.end());
+    const auto source = std::ranges::find_if(
+        words, [&](const std::string& word) { return is_source(word) && is_file(folder_ / word); });
+    if (source != words.end()) {
+      if (search.source.empty()) search.source = *source;
+      continue;
+    }
+    // A step such as make finds its own sources, here or in a folder that it is given.
+    trees.insert(folder_);
+    for (const std::string& word : words) {
+      const Path named =
+          folder_ / (word.starts_with("-C") || word.starts_with("-S") ? word.substr(2) : word);
+      if (is_file(named / "CMakeLists.txt") || is_file(named / "Makefile") ||
+          is_file(named / "meson.build"))
+        trees.insert(named);
     }
   }
-  if (!search.source.empty()) {
-    files_ = sources_.emplace(search).files();
-  } else if (target_.inputs.empty()) {
-    add_tree(folder_, target_.build.front().front().where(), true);
-  }
+  has_sources_ = !search.source.empty();
+  if (has_sources_) files_ = sources_.emplace(search).files();
+  for (const Path& tree : trees) add_tree(tree, target_.build.front().front().where(), true);
   for (const CommandLine& step : target_.build) {
     add_program(step.front(), builds_in_place(target_) && &step != &target_.build.front());
-    for (const Template& word : std::span(step).subspan(1)) {
-      for (const std::string& name : known_words(word)) {
-        if (is_script(name) && is_file(folder_ / name)) files_.add(name);
-      }
-    }
+    add_line(step, true);
   }
+}
+
+bool CommandFiles::is_output(const Path& path) const {
+  return std::ranges::any_of(target_.outputs, [&](const NamedFile& output) {
+    const Path within = (folder_ / path)
+                            .lexically_normal()
+                            .lexically_relative((folder_ / output.path).lexically_normal());
+    return !within.empty() && *within.begin() != "..";
+  });
+}
+
+FileTexts CommandFiles::generate(const std::vector<GeneratedFile>& files,
+                                 const Scope& scope) const {
+  FileTexts texts;
+  for (const GeneratedFile& file : files) {
+    texts.emplace_back(file.name, with_values(text_of(file), scope,
+                                              [](const Value& value) { return to_text(value); }));
+  }
+  return texts;
 }
 
 void CommandFiles::add_tree(const Path& root, const Location& where, bool only_sources) {
@@ -148,14 +218,16 @@ void CommandFiles::add_tree(const Path& root, const Location& where, bool only_s
       throw InputError(
           where,
           format("'{}' is past the limit of 100,000 files to watch for changes", root.string()),
-          "list the files and folders that matter in 'inputs'");
+          "list the folders that do not matter in 'outputs'");
     }
     const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name == "CMakeFiles" || name == "__pycache__") {
+    if (name.starts_with('.') || name == "CMakeFiles" || name == "__pycache__" ||
+        is_output(*entry)) {
       entry.disable_recursion_pending();
     } else if (is_file(*entry) && (only_sources ? is_part_of_a_build(*entry)
                                                 : name.find(".trimtab") == std::string::npos)) {
       files_.add(*entry);
+      has_sources_ |= is_source(*entry);
     }
   }
 }
@@ -166,9 +238,13 @@ Ingredients CommandFiles::ingredients() const {
   return ingredients;
 }
 
-// A build in the problem's own folder may write sources there.
-void CommandFiles::require_unchanged() const {
-  if (!builds_in_place(target_) || sources_ || !target_.inputs.empty()) files_.require_unchanged();
+// A build in place may write sources there, and is then not held to them.
+void CommandFiles::require_unchanged() const try {
+  if (!builds_in_place(target_) || sources_) files_.require_unchanged();
+} catch (const InputError& error) {
+  if (target_.build.empty()) throw;
+  throw InputError(error.where(), error.cause(),
+                   error.fix() + "; if the build writes it, list it in 'outputs'");
 }
 
 }  // namespace trimtab::core

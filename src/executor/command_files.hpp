@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include "backends/command/program.hpp"
 
 #include "executor/executor.hpp"
 #include "measure/sources.hpp"
@@ -21,6 +21,10 @@ class CommandFiles {
   // Null unless the build names a source.
   [[nodiscard]] const Sources* sources() const { return sources_ ? &*sources_ : nullptr; }
 
+  [[nodiscard]] bool lacks_sources() const { return !has_sources_; }
+
+  [[nodiscard]] FileTexts generate(const std::vector<GeneratedFile>& files,
+                                   const Scope& scope) const;
   // The text of a file that others are generated from.
   [[nodiscard]] const std::string& text_of(const GeneratedFile& file) const {
     return texts_.at(file.source.path);
@@ -29,8 +33,11 @@ class CommandFiles {
  private:
   [[nodiscard]] std::vector<std::string> known_words(const Template& word) const;
   void add_program(const Template& word, bool may_be_built);
-  void add_line(const CommandLine& line);
+  void add_line(const CommandLine& line, bool is_build);
+  void add_argument(const std::string& word, const Path& place);
+  void add_code(const Path& file);
   void add_build();
+  [[nodiscard]] bool is_output(const Path& path) const;
   void add_tree(const Path& root, const Location& where, bool only_sources);
 
   const Instance& instance_;
@@ -38,6 +45,8 @@ class CommandFiles {
   const Path& folder_;
   std::optional<Sources> sources_;
   WatchedFiles files_;
+  std::set<Path> followed_;
+  bool has_sources_ = false;
   Ingredients tools_;  // programs on the PATH
   std::map<Path, std::string> texts_;
 };

@@ -38,7 +38,9 @@ CommandRunner::CommandRunner(const Problem& problem, Seconds timeout, const Stop
       folder_(problem.folder),
       measures_(measure_names(problem)),
       timeout_(timeout),
-      stop_(stop) {}
+      stop_(stop) {
+  if (!problem.meters.empty()) measures_.pop_back();  // the meter adds its own
+}
 
 // A program's path is relative to the problem, as all paths are, wherever it then runs.
 std::vector<std::string> CommandRunner::words_of(const CommandLine& line,
@@ -48,6 +50,10 @@ std::vector<std::string> CommandRunner::words_of(const CommandLine& line,
   if (target_.folder && words.front().find('/') != std::string::npos) {
     if (const auto file = find_program(words.front(), folder_)) words.front() = *file;
   }
+  const auto path = std::ranges::find(target_.environment, "PATH", &EnvironmentVariable::name);
+  if (path != target_.environment.end())
+    words.front() =
+        find_program(words.front(), folder_, path->value.expand(scope)).value_or(words.front());
   return words;
 }
 

@@ -99,7 +99,9 @@ std::optional<Reading> DeviceWorker::attempt(const RunRequest& request, Seconds 
   const Seconds first_launch =
       is_first ? backend_for(request.launch.language).pace.first_launch : Seconds(0);
   for (Stage stage = Stage::preparing;;) {
-    const Seconds rest_of_batch = (request.count - 1) * (2 * usual + Milliseconds(100));
+    const Seconds rest_of_batch =
+        request.sustain +
+        (request.count - 1) * (2 * usual + Milliseconds(request.sustain > Seconds(0) ? 1 : 100));
     const Seconds allowed = allowance(stage, limit, rest_of_batch) + first_launch;
     WorkerProcess::Answer answer = worker_->receive(after(allowed), stop_);
     Reading reading{.spoils_worker = true};

@@ -8,6 +8,11 @@
 namespace trimtab::core {
 namespace {
 
+// As GCC words it, then Clang, then NVRTC.
+constexpr const char* missing_header =
+    R"re((?|error: (\S+): No such file|'(\S+)' file not found|open source file "(\S+)"))re";
+constexpr const char* missing_library = R"((?:cannot find|unable to find library) -l([^\s:]+))";
+
 std::string line_of(const Path& file, std::size_t number) {
   const std::string text = try_read_file(file).value_or("");
   std::size_t start = 0;
@@ -33,20 +38,47 @@ bool declares(const std::string& code, const NamedValue& macro) {
 
 void require_dependencies(const Failure& failure, const Sources* sources,
                           const std::vector<Template>& words, const Location& where) {
-  // As GCC words it, then Clang, then NVRTC.
-  static const Pattern header(
-      R"re((?|error: (\S+): No such file|'(\S+)' file not found|open source file "(\S+)"))re", {});
-  static const Pattern library(R"((?:cannot find|unable to find library) -l([^\s:]+))", {});
+  static const Pattern header(missing_header, {});
+  static const Pattern library(missing_library, {});
   if (const auto name = header.last_match(failure.message);
       name && sources != nullptr && std::ranges::count(sources->unfound_headers(), *name) > 0) {
     throw InputError(where, format("cannot find the header '{}'", *name),
-                     "install it, or give the compiler its folder with -I");
+                     name->starts_with("Kokkos_")
+                         ? R"(add language = "kokkos", or give the compiler its folder with -I)"
+                         : "install it, or give the compiler its folder with -I");
   }
   const auto name = library.last_match(failure.message);
   for (const Template& word : words) {
     if (!name || std::ranges::count(split(word.text(), ' '), "-l" + *name) == 0) continue;
     throw InputError(word.where(), format("cannot find the library '{}'", *name),
                      "install it, or give the compiler its folder with -L");
+  }
+}
+
+void require_nothing_missing(const Failure& failure, const NamedValues& configuration,
+                             const Location& where) {
+  static const std::vector<std::pair<std::string_view, Pattern>> kinds = {
+      {"header", Pattern(missing_header, {})},
+      {"library", Pattern(missing_library, {})},
+      {"program",
+       Pattern(
+           R"((?|(\S+): (?:command )?not found$|^(?:g?make\S*|env): \W?([^\s']+)\W?: No such file))",
+           {})},
+      {"module",
+       Pattern(R"((?|Cannot open module file \W+([\w.]+)|No module named '?([\w.]+)))", {})},
+      {"script",
+       Pattern(R"((?|can't open file '([^']+)'|sh: (?:\d+: )?cannot open (\S+?):? ))", {})}};
+  for (const auto& [kind, pattern] : kinds) {
+    const auto name = pattern.last_match(failure.message);
+    const auto is_in_it = [&](const NamedValue& setting) {
+      return Pattern(format(R"((?<![\d.]){}(?!\d))", Pattern::literal(to_text(setting.value))), {})
+          .last_match(Path(*name).filename().string())
+          .has_value();
+    };
+    if (!name || std::ranges::any_of(configuration, is_in_it)) continue;
+    throw InputError(where, format("cannot find the {} '{}'\n{}", kind, *name, failure.message),
+                     "install it or mend the path; if only this configuration needs it, name "
+                     "another in [defaults]");
   }
 }
 

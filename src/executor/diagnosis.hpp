@@ -13,6 +13,11 @@ namespace trimtab::core {
 void require_dependencies(const Failure& failure, const Sources* sources,
                           const std::vector<Template>& words, const Location& where);
 
+// For a command, whose build or script hides what it needs. Throws if the failure is for want of a
+// program, a header, a module or a library whose name has none of these values in it.
+void require_nothing_missing(const Failure& failure, const NamedValues& configuration,
+                             const Location& where);
+
 // Whether a program or a library could not start, for want of a shared library.
 [[nodiscard]] bool lacks_shared_library(const Failure& failure);
 [[noreturn]] void throw_lacking_shared_library(const Failure& failure, const Location& where);

@@ -19,6 +19,8 @@ struct ExecutorOptions {
   std::size_t jobs = 0;  // compilers at once; 0 for one a core
   Seconds timeout{30};
   std::optional<Seconds> compile_timeout;
+  std::string meters;  // the text of --meter
+  bool allow_clock_changes = false;
 
   [[nodiscard]] Seconds compile_limit() const;
 };
@@ -36,6 +38,13 @@ class Executor {
   [[nodiscard]] virtual NamedValues tools() const = 0;
   // About what is allowed, and is probably a mistake.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+
+  // The same, of what showed only while it ran.
+  [[nodiscard]] virtual std::vector<std::string> findings() const { return {}; }
+  // Whether energy takes so long to measure that it is worth leaving out for hopeless variants.
+  [[nodiscard]] virtual bool meters_slowly() const { return false; }
+  // Puts back what it changed on the machine, as destroying it does, but throws if that fails.
+  virtual void restore_machine() {}
 
   // How many more configurations it would start on now. With `just_in_time`, no more than keeps
   // the compilers busy, so that each is chosen from the latest results.
@@ -62,6 +71,6 @@ class Workshop;
 // Finds the device and the compilers, and throws for bad input, all before the first compile.
 [[nodiscard]] std::unique_ptr<Executor> open_executor(Problem problem,
                                                       const ExecutorOptions& options,
-                                                      std::shared_ptr<Workshop> workshop);
+                                                      const std::shared_ptr<Workshop>& workshop);
 
 }  // namespace trimtab::core

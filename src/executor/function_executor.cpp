@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "executor/metering.hpp"
+#include "executor/workshop.hpp"
 #include "measure/host.hpp"
 #include "os/mapping.hpp"
 
@@ -12,16 +14,24 @@ namespace {
 
 class FunctionExecutor final : public Executor {
  public:
-  FunctionExecutor(Problem problem, const ExecutorOptions& options, const StopFlag& stop)
-      : device_(describe_host()),
+  FunctionExecutor(Problem problem, const ExecutorOptions& options,
+                   std::shared_ptr<Workshop> workshop)
+      : workshop_(std::move(workshop)),
+        device_(describe_host()),
         instance_(std::move(problem), device_.limits, options.overrides),
         target_(std::get<FunctionTarget>(instance_.problem().target)),
         measures_(measure_names(instance_.problem())),
-        stop_(stop) {}
+        metering_(workshop_->meter_for(instance_.problem(), device_), true) {
+    if (!instance_.problem().meters.empty()) measures_.pop_back();  // the meter adds its own
+  }
 
   [[nodiscard]] const Instance& instance() const override { return instance_; }
   [[nodiscard]] const DeviceInfo& device() const override { return device_; }
-  [[nodiscard]] NamedValues tools() const override { return {}; }
+  [[nodiscard]] NamedValues tools() const override {
+    NamedValues tools;
+    metering_.add_tool(tools);
+    return tools;
+  }
 
   [[nodiscard]] Ingredients ingredients() const override {
     return {{"the program", digest_file("/proc/self/exe")},
@@ -44,16 +54,17 @@ class FunctionExecutor final : public Executor {
     std::ranges::move(configuration_at(instance_.space().parameters(), point),
                       std::back_inserter(values));
     const FunctionTarget::Call function = target_.bind(values);
-    return take_samples(point, rule, Pace{}, [&](std::uint32_t count, Milliseconds /*usual*/) {
+    const Runs runs = [&](std::uint32_t count, Milliseconds /*usual*/) {
       Reading reading;
       while (reading.samples.size() < count && !reading.failure) call(function, reading);
       return reading;
-    });
+    };
+    return metering_.take_samples(point, rule, Pace{}, runs, one_after_another(runs));
   }
 
  private:
   void call(const FunctionTarget::Call& function, Reading& reading) const {
-    stop_.throw_if_raised();
+    workshop_->stop.throw_if_raised();
     std::vector<double> returned(target_.measures.size());
     const auto start = Clock::now();
     try {
@@ -65,6 +76,7 @@ class FunctionExecutor final : public Executor {
       return;
     }
     const Milliseconds elapsed = std::max(Clock::now() - start, Clock::duration(1));
+    if (!instance_.problem().meters.empty()) reading.run_length = elapsed;
     Sample sample(measures_.size(), elapsed.count());
     for (std::size_t i = 0; i < returned.size(); ++i) {
       const std::string& name = target_.measures[i];
@@ -78,19 +90,20 @@ class FunctionExecutor final : public Executor {
     reading.samples.push_back(std::move(sample));
   }
 
+  std::shared_ptr<Workshop> workshop_;
   DeviceInfo device_;
   Instance instance_;
   const FunctionTarget& target_;
   std::vector<std::string> measures_;
-  const StopFlag& stop_;
+  Metering metering_;
   std::optional<Point> waiting_;
 };
 
 }  // namespace
 
 std::unique_ptr<Executor> open_function_executor(Problem problem, const ExecutorOptions& options,
-                                                 const StopFlag& stop) {
-  return std::make_unique<FunctionExecutor>(std::move(problem), options, stop);
+                                                 std::shared_ptr<Workshop> workshop) {
+  return std::make_unique<FunctionExecutor>(std::move(problem), options, std::move(workshop));
 }
 
 }  // namespace trimtab::core

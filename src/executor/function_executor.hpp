@@ -8,6 +8,6 @@ namespace trimtab::core {
 // a real crash or a hang is not contained.
 [[nodiscard]] std::unique_ptr<Executor> open_function_executor(Problem problem,
                                                                const ExecutorOptions& options,
-                                                               const StopFlag& stop);
+                                                               std::shared_ptr<Workshop> workshop);
 
 }  // namespace trimtab::core

@@ -204,6 +204,11 @@ void add_command_ingredients(Ingredients& ingredients, const CommandTarget& targ
   for (const auto& [name, pattern] : target.read)
     add(ingredients, format("the pattern for '{}'", name), {pattern.text});
   add_host_ingredients(ingredients, host);
+  if (!target.build.empty()) {
+    add(ingredients, "the compilers' environment variables",
+        inherited_environment({"CC=", "CXX=", "FC=", "CFLAGS=", "CXXFLAGS=", "FFLAGS=", "CPPFLAGS=",
+                               "LDFLAGS=", "CPATH=", "RUSTFLAGS="}));
+  }
   add(ingredients, "the libraries' environment variables",
       inherited_environment({"CUDA_VISIBLE_DEVICES=", "KOKKOS_",
                              "LD_LIBRARY_PATH=", "LD_PRELOAD=", "MALLOC_", "MKL_", "OPENBLAS_"}));

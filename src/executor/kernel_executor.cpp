@@ -45,7 +45,8 @@ KernelExecutor::KernelExecutor(Problem problem, const ExecutorOptions& options,
       target_(std::get<KernelTarget>(instance_.problem().target)),
       measures_(measure_names(instance_.problem())),
       workloads_(instance_, std::bind_front(&KernelExecutor::capture, this)),
-      queue_(workshop_->pool, info_.uses_host_cores) {
+      queue_(workshop_->pool, info_.uses_host_cores),
+      metering_(workshop_->meter_for(instance_.problem(), info_), true) {
   add_recipe(Purpose::kernel, target_.kernel, options.overrides);
   if (const auto* reference = std::get_if<ReferenceKernel>(&target_.reference))
     add_recipe(Purpose::reference, reference->kernel, options.overrides);
@@ -91,6 +92,7 @@ Ingredients KernelExecutor::ingredients() const {
   Ingredients ingredients;
   add_target_ingredients(ingredients, instance_, info_);
   for (const auto& [purpose, recipe] : recipes_) recipe.add_ingredients(ingredients);
+  metering_.add_ingredient(ingredients);
   return ingredients;
 }
 
@@ -98,6 +100,7 @@ NamedValues KernelExecutor::tools() const {
   NamedValues tools;
   recipe().add_tools(tools);
   if (!info_.driver.empty()) tools.push_back({"driver", info_.driver});
+  metering_.add_tool(tools);
   return tools;
 }
 
@@ -204,7 +207,7 @@ void KernelExecutor::capture(Purpose purpose, const Scope& scope, const Settings
       format("there is no reference, and the default configuration ({}) failed{}",
              to_text(configuration_at(instance_.space().parameters(), instance_.default_point())),
              evidence),
-      "add a [reference], or name a configuration that works in [defaults]");
+      "mend it; or, if others work, add a [reference] or name one of them in [defaults]");
 }
 
 std::optional<Launch> KernelExecutor::verifier_for(const Scope& scope) {
@@ -218,6 +221,7 @@ std::optional<Launch> KernelExecutor::verifier_for(const Scope& scope) {
 
 void KernelExecutor::add_measures(Reading& reading, const Usage& usage) const {
   for (const std::string& name : std::span(measures_).subspan(1)) {
+    if (name == energy_name) continue;
     const double value =
         name == max_error_name
             ? reading.max_error
@@ -246,13 +250,21 @@ Trial KernelExecutor::measure(const Point& point, const SamplingRule& rule,
 
   const Language language = target_.kernel.language;
   DeviceWorker& worker = workshop_->worker_for(language);
-  Trial trial = take_samples(
-      point, rule, backend_for(language).pace, [&](std::uint32_t count, Milliseconds usual) {
-        request.count = count;
-        Reading reading = worker.run(request, timeout_, usual);
-        request.verifier.reset();  // it may be slow, so it judges only the first run
-        add_measures(reading, planned.usage);
-        return reading;
+  const auto run = [&](std::uint32_t count, Milliseconds usual, Seconds sustain) {
+    request.count = count;
+    request.sustain = sustain;
+    Reading reading = worker.run(request, timeout_, usual);
+    request.verifier.reset();  // it may be slow, so it judges only the first run
+    add_measures(reading, planned.usage);
+    return reading;
+  };
+  Trial trial = metering_.take_samples(
+      point, rule, backend_for(language).pace,
+      [&](std::uint32_t count, Milliseconds usual) { return run(count, usual, Seconds(0)); },
+      [&](Seconds length, Milliseconds usual) {
+        const double count =
+            std::clamp<double>(sustained_batch_time / usual, 1, longest_sustained_batch);
+        return run(static_cast<std::uint32_t>(count), usual, length);
       });
   worker.finish_variant(request.launch, !trial.ok());
   if (trial.failure) recipe().diagnose(*trial.failure, scope);

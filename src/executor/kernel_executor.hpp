@@ -1,6 +1,7 @@
 #pragma once
 
 #include "executor/build_queue.hpp"
+#include "executor/metering.hpp"
 #include "executor/recipe.hpp"
 #include "executor/workloads.hpp"
 #include "executor/workshop.hpp"
@@ -18,6 +19,7 @@ class KernelExecutor final : public Executor {
   [[nodiscard]] Ingredients ingredients() const override;
   [[nodiscard]] NamedValues tools() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
+  [[nodiscard]] bool meters_slowly() const override { return metering_.is_slow(); }
 
   [[nodiscard]] std::size_t vacancies(bool just_in_time) const override {
     return queue_.vacancies(just_in_time);
@@ -64,6 +66,7 @@ class KernelExecutor final : public Executor {
   std::map<Purpose, Recipe> recipes_;
   Workloads workloads_;
   BuildQueue queue_;
+  Metering metering_;
 
   bool ordered_essentials_ = false;
   bool checked_companions_ = false;

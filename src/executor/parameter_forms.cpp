@@ -68,7 +68,8 @@ std::string type_declaration(const std::string& name, const std::string& text, L
   const auto type = element_type_named(text);
   const bool is_half = type == ElementType::f16;
   std::string header;
-  std::string spelt(type && language != Language::opencl ? c_name(*type) : text);
+  std::string spelt(type ? c_name(*type) : text);
+  if (language == Language::opencl) spelt = replaced(spelt, "long long", "long");
   if ((is_half || type == ElementType::bf16) && is_cuda(language)) {
     header = is_half ? "#include <cuda_fp16.h>\n" : "#include <cuda_bf16.h>\n";
     spelt = is_half ? "__half" : "__nv_bfloat16";

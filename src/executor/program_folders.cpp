@@ -51,6 +51,8 @@ void ProgramFolders::keep_only(const std::string& key) {
     if (build.first != key) remove_all(build.second, ignored);
     return build.first != key;
   });
+  kept_.clear();
+  kept_bytes_ = 0;
 }
 
 }  // namespace trimtab::core

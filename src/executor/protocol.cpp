@@ -24,7 +24,7 @@ namespace trimtab::core {
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage): cereal finds these by ADL
 TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, registers, resident,
                capability, cache, block, grid)
-TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits, uses_host_cores)
+TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits, uses_host_cores, uuid)
 TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(EntryPoint, name, signature)
@@ -43,12 +43,13 @@ TRIMTAB_FIELDS(Workload, key, buffers, support)
 TRIMTAB_FIELDS(Operand, buffer, initial, bytes, memory, local_size)
 TRIMTAB_FIELDS(Step, name, operands, grid, block, shared_memory)
 TRIMTAB_FIELDS(Launch, variant, language, binary, steps, symbols, environment, flush_cache)
-TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture)
-TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, run_length, max_error,
+TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture, sustain)
+TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, run_length, busy, max_error,
                spoils_worker)
 TRIMTAB_FIELDS(ProgramBuild, steps, folder, build_dir, files)
 TRIMTAB_FIELDS(ProgramRun, words, folder, environment, input, patterns, limit)
 TRIMTAB_FIELDS(ProgramEnd, failure, wall_time, cpu_time, peak_mebibytes, matches, last_output)
+TRIMTAB_FIELDS(ClockSettings, cpu_khz, gpu_mhz, gpu_milliwatts, gpu)
 TRIMTAB_FIELDS(ProbeCompiler, job)
 TRIMTAB_FIELDS(ListDevices, language)
 TRIMTAB_FIELDS(OpenDevice, language, index)

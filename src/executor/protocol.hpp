@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "backends/command/program.hpp"
+#include "energy/clocks.hpp"
 
 namespace trimtab::core {
 
@@ -29,8 +30,9 @@ struct OpenDevice {
 };
 // For a build worker's scratch folder, which lasts just as long as the worker does.
 struct LendFolder {};
+// ClockSettings are for the guardian, and empty ones put everything back.
 using Request = std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest,
-                             LendFolder, ProgramBuild, ProgramRun>;
+                             LendFolder, ProgramBuild, ProgramRun, ClockSettings>;
 
 // The run itself cannot go on: an InputError, in transit.
 struct Refusal {

@@ -145,8 +145,8 @@ BuildOrder Recipe::order(const Scope& scope) const {
                .compiler = compiler_in(scope),
                .marked_files = sources_->marked_files(),
                .sources_digest = sources_digest_};
-  // A kernel's code does not depend on how we would call it.
-  if (has_grid(job.language)) {
+  // Its code does not depend on how we would call it.
+  if (job.language == Language::cuda) {
     for (EntryPoint& function : job.functions) function.signature.clear();
   }
   for (const std::size_t position : symbols_)
@@ -259,7 +259,7 @@ std::vector<std::string> Recipe::idle_parameter_warnings(
   for (const Parameter& parameter : instance_.space().parameters()) {
     const std::string& name = parameter.name;
     const bool is_seen = std::ranges::count(seen_, name, &SeenParameter::name) > 0;
-    if (parameter.values.size() < 2 ||
+    if (parameter.values.size() < 2 || sets_a_clock(name) ||
         (is_seen ? !sources_->overrides(name) : used.contains(name) || also_used.contains(name)))
       continue;
     const std::string advice = suggest(name, sources_->identifiers());

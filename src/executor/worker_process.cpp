@@ -30,7 +30,8 @@ Path find_worker() {
 WorkerProcess::WorkerProcess(Role role, const Path& folder, Environment environment) {
   Descriptor workers_end;
   std::tie(channel_, workers_end) = make_channel();
-  const std::vector<std::string> words = {find_worker(), role == Role::build ? "build" : "device",
+  constexpr std::array roles = {"build", "device", "guardian"};
+  const std::vector<std::string> words = {find_worker(), roles.at(static_cast<std::size_t>(role)),
                                           std::string(protocol_version)};
   child_ = spawn({words, folder, std::move(environment)}, workers_end.get());
   fcntl(child_.output.get(), F_SETFL, O_NONBLOCK);

@@ -9,7 +9,7 @@
 
 namespace trimtab::core {
 
-enum class Role : std::uint8_t { build, device };
+enum class Role : std::uint8_t { build, device, guardian };
 
 // A running trimtab-worker. Destroying it ends it and everything that it started.
 class WorkerProcess {

@@ -1,5 +1,6 @@
 #include "executor/workshop.hpp"
 
+#include "base/text.hpp"
 #include "executor/backends.hpp"
 #include "os/machine.hpp"
 
@@ -17,6 +18,49 @@ DeviceWorker& Workshop::worker_for(Language language) {
   const std::string choice = workers_.empty() ? device_ : "";
   return workers_.try_emplace(backend_for(language).device_kind, language, folder_, choice, stop)
       .first->second;
+}
+
+// By way of CUDA, whose numbers are the ones that CUDA_VISIBLE_DEVICES and the user's program use.
+std::string Workshop::cuda_uuid(const std::string& id) {
+  WorkerProcess worker(Role::device, folder_);
+  worker.send(ListDevices{Language::cuda});
+  std::vector<std::string> ids;
+  for (const DeviceInfo& device :
+       worker.expect<std::vector<DeviceInfo>>("looking for GPUs", stop)) {
+    if (device.id == id) return device.uuid;
+    ids.push_back(device.id);
+  }
+  throw InputError({"--meter"}, format("there is no GPU '{}'", id), suggest(id, ids));
+}
+
+std::string Workshop::gpu_beside(const DeviceInfo& device) {
+  if (!device.uuid.empty()) return device.uuid;
+  if (device.uses_host_cores) return cuda_uuid("cuda:0");
+  throw InputError(
+      {}, format("'{}' is not an NVIDIA GPU, so it can be neither metered nor set", device.name),
+      "tune for time; or, for the processor's energy alone, add --meter cpu");
+}
+
+EnergyMeter* Workshop::meter_for(const Problem& problem, const DeviceInfo& device) {
+  if (problem.meters.empty()) return nullptr;
+  if (meter_) return &*meter_;
+  std::map<std::string, Counter> counters;  // so that none counts twice
+  for (std::string word : split(lower_case(problem.meters), ',')) {
+    if (word == "device") word = device.uses_host_cores ? "cpu" : "gpu";
+    if (word != "cpu" && word != "gpu" && !word.starts_with("cuda:")) {
+      throw InputError({"--meter"}, format("unknown meter '{}'", word),
+                       "use cpu, gpu or cuda:N, or several with commas");
+    }
+    Counter counter = word == "cpu"
+                          ? open_rapl()
+                          : open_nvml_counter(word == "gpu" ? gpu_beside(device) : cuda_uuid(word));
+    counters.emplace(counter.name, counter);
+  }
+  if (counters.empty())
+    throw InputError({"--meter"}, "no meter is named", "use cpu, gpu or cuda:N");
+  std::vector<Counter> all;
+  for (auto& [name, counter] : counters) all.push_back(std::move(counter));
+  return &meter_.emplace(std::move(all));
 }
 
 }  // namespace trimtab::core

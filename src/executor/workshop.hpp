@@ -1,5 +1,6 @@
 #pragma once
 
+#include "energy/meter.hpp"
 #include "executor/build_pool.hpp"
 #include "executor/compilers.hpp"
 #include "executor/device_worker.hpp"
@@ -16,15 +17,23 @@ class Workshop {
   // The first kind of device that is asked for is the target's, which the options choose.
   [[nodiscard]] DeviceWorker& worker_for(Language language);
 
+  // Null if the problem has no meters. Throws if one is missing.
+  [[nodiscard]] EnergyMeter* meter_for(const Problem& problem, const DeviceInfo& device);
+  // The UUID of that device if it is a GPU, and otherwise of CUDA's first.
+  [[nodiscard]] std::string gpu_beside(const DeviceInfo& device);
+
   const StopFlag& stop;
   Compilers compilers;
   ProgramFolders program_folders;  // before the pool, whose builds write there
   BuildPool pool;
 
  private:
+  [[nodiscard]] std::string cuda_uuid(const std::string& id);
+
   Path folder_;
   std::string device_;
   std::map<Language, DeviceWorker> workers_;
+  std::optional<EnergyMeter> meter_;
 };
 
 }  // namespace trimtab::core

@@ -61,8 +61,11 @@ CommandTarget read_command(const Field& table) {
   for (const Field& entry : named_entries(table, "read")) {
     target.read.push_back({entry.key(), {entry.text(), entry.where()}});
   }
-  if (const auto inputs = table.find("inputs")) {
-    for (const Field& item : inputs->items()) target.inputs.push_back(read_path(item));
+  for (const auto& [key, files] :
+       {std::pair{"inputs", &target.inputs}, {"outputs", &target.outputs}}) {
+    const auto list = table.find(key);
+    for (const Field& item : list ? list->items() : std::vector<Field>())
+      files->push_back(read_path(item));
   }
   return target;
 }

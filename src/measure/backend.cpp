@@ -29,6 +29,13 @@ void require_within(const Step& step, const DeviceLimits& limits) {
 
 }  // namespace
 
+std::string gpu_uuid_text(const std::array<unsigned char, 16>& bytes) {
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < bytes.size(); ++i)
+    text += format("{}{:02x}", i % 2 == 0 && i != 2 && i <= 10 ? "-" : "", bytes[i]);
+  return text;
+}
+
 std::optional<Failure> refuse_launch(const Launch& launch, const DeviceLimits& limits) {
   if (!has_grid(launch.language)) return std::nullopt;
   for (const Step& step : launch.steps) {

@@ -58,6 +58,10 @@ class Device {
   virtual void reset_outputs() = 0;
   // Restores read_write buffers between runs, outside the timed spans.
   virtual Timing run(const Launch& launch, std::uint32_t count) = 0;
+  // As `run`, with the device idle as little as can be.
+  virtual Timing run_back_to_back(const Launch& launch, std::uint32_t count) {
+    return run(launch, count);
+  }
   virtual std::vector<Inspection> inspect() = 0;
   virtual void download(std::size_t buffer, std::uint64_t offset, std::span<std::byte> bytes) = 0;
 };

@@ -8,6 +8,18 @@
 
 namespace trimtab::core {
 
+namespace {
+
+Reading as_reading(const Timing& timing) {
+  constexpr Milliseconds nanosecond{1e-6};  // a clock may not tick during an empty kernel
+  Reading reading{.first_is_cold = timing.first_is_cold, .clock_share = timing.clock_share};
+  for (const auto time : timing.times)
+    reading.samples.push_back({std::max(time, nanosecond).count()});
+  return reading;
+}
+
+}  // namespace
+
 Examiner::Examiner(std::unique_ptr<Device> device, std::function<void(Stage)> announce)
     : device_(std::move(device)), announce_(std::move(announce)) {}
 
@@ -21,17 +33,33 @@ Reading Examiner::examine(RunRequest request) {
     announce_(Stage::checking);
     device_->reset_outputs();
     announce_(Stage::running);
-    const Timing timing = device_->run(request.launch, request.count);
+    Reading reading = request.sustain > Seconds(0)
+                          ? sustain(request)
+                          : as_reading(device_->run(request.launch, request.count));
     announce_(Stage::checking);
-    Reading reading{.first_is_cold = timing.first_is_cold,
-                    .clock_share = timing.clock_share,
-                    .max_error = check(request)};
-    constexpr Milliseconds nanosecond{1e-6};  // a clock may not tick during an empty kernel
-    for (const auto time : timing.times)
-      reading.samples.push_back({std::max(time, nanosecond).count()});
+    reading.max_error = check(request);
     return reading;
   } catch (const VariantFailed& failed) {
     return {.failure = failed.failure, .spoils_worker = failed.spoils_worker};
+  }
+}
+
+// The samples are the last batch's, when the device is at its warmest.
+Reading Examiner::sustain(const RunRequest& request) {
+  const bool accumulates =
+      std::ranges::count(request.workload.buffers, Access::read_write, &BufferPlan::access) > 0;
+  const auto from = Clock::now();
+  Milliseconds total{0};
+  for (std::size_t runs = request.count;; runs += request.count) {
+    const Timing timing = device_->run_back_to_back(request.launch, request.count);
+    for (const Milliseconds time : timing.times) total += time;
+    if (const auto now = Clock::now(); now - from >= request.sustain) {
+      Reading reading = as_reading(timing);
+      reading.run_length = total / runs;
+      reading.busy = {from, now};
+      return reading;
+    }
+    if (accumulates) device_->reset_outputs();
   }
 }
 

@@ -17,6 +17,7 @@ class Examiner {
   [[nodiscard]] Reading examine(RunRequest request);
 
  private:
+  [[nodiscard]] Reading sustain(const RunRequest& request);
   void prepare(const RunRequest& request);
   void pass_values(Launch& launch) const;
   // Gives the largest error in an output.

@@ -23,7 +23,10 @@ struct DeviceInfo {
   std::string driver;
   DeviceLimits limits;
   bool uses_host_cores = false;  // so compilers must wait while it measures
+  std::string uuid;              // of an NVIDIA GPU, as NVML writes it
 };
+
+[[nodiscard]] std::string gpu_uuid_text(const std::array<unsigned char, 16>& bytes);
 
 struct ArgumentType {
   DataType type;
@@ -145,6 +148,7 @@ struct RunRequest {
   std::uint32_t count = 1;
   // This is the reference: write the outputs to `expected`, in place of comparing them.
   bool capture = false;
+  Seconds sustain{0};  // for a meter: batches of `count` follow each other for this long
 };
 
 struct Reading {
@@ -152,7 +156,8 @@ struct Reading {
   std::vector<Sample> samples;
   bool first_is_cold = false;  // the first sample includes the costs of a first call
   std::optional<double> clock_share;
-  std::optional<Milliseconds> run_length;  // where a sample's time is only a part of its run
+  std::optional<Milliseconds> run_length;  // the mean, where the samples' times do not give it
+  std::array<Clock::time_point, 2> busy;   // from when, and until when, the runs went on
   double max_error = 0;                    // over the outputs that were compared
   bool spoils_worker = false;              // the process cannot run anything else
 };

@@ -18,6 +18,10 @@ struct Pace {
   Seconds first_launch{0};
 };
 
+// While a variant is kept running, a batch takes up to this long, and has up to this many runs.
+inline constexpr Milliseconds sustained_batch_time{20};
+inline constexpr std::uint32_t longest_sustained_batch = 256;
+
 // How often to run a variant.
 struct SamplingRule {
   enum class Kind : std::uint8_t {
@@ -27,10 +31,14 @@ struct SamplingRule {
     check,      // one run, whose time does not matter
   };
 
+  // Where energy is measured: how long each sample keeps the variant running for the meter.
+  enum class Window : std::uint8_t { none, brief, full };
+
   Kind kind = Kind::adaptive;
   std::uint32_t count = 0;
   std::optional<double> best_cost;
   std::function<std::optional<double>(const Sample&)> cost;
+  Window window = Window::full;
 };
 
 // Runs the variant `count` times; `usual` is how long a run has taken so far, or zero.

@@ -33,6 +33,11 @@ std::string WatchedFiles::read(const Path& path) {
   return text;
 }
 
+void WatchedFiles::forget_if(const std::function<bool(const Path&)>& condition) {
+  std::erase_if(digests_, [&](const auto& entry) { return condition(entry.first); });
+  std::erase_if(write_times_, [&](const auto& entry) { return !digests_.contains(entry.first); });
+}
+
 void WatchedFiles::require_unchanged() const {
   for (const auto& [name, written] : write_times_) {
     const Path path = folder_ / name;

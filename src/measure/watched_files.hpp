@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -16,6 +17,8 @@ class WatchedFiles {
   void add(const Path& path);
   // Gives its text.
   std::string read(const Path& path);
+
+  void forget_if(const std::function<bool(const Path&)>& condition);
 
   // By their path from the problem's folder.
   [[nodiscard]] const std::map<std::string, std::string>& digests() const { return digests_; }

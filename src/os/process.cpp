@@ -140,9 +140,13 @@ Finished run_to_end(const Command& command) {
 }
 
 std::optional<Path> find_program(const std::string& program, const Path& folder) {
+  return find_program(program, folder, environment_variable("PATH").value_or("/usr/bin"));
+}
+
+std::optional<Path> find_program(const std::string& program, const Path& folder,
+                                 const std::string& path) {
   const bool has_folder = program.find('/') != std::string::npos;
-  const std::string path = has_folder ? "." : environment_variable("PATH").value_or("/usr/bin");
-  for (const std::string& place : split(path, ':')) {
+  for (const std::string& place : split(has_folder ? "." : path, ':')) {
     Path file = folder / place / program;
     std::error_code ignored;
     if (is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) return file;

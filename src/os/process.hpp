@@ -58,5 +58,8 @@ struct Finished {
 
 // The file that would run for `program` from `folder`.
 [[nodiscard]] std::optional<Path> find_program(const std::string& program, const Path& folder);
+// The same, where $PATH is `path`.
+[[nodiscard]] std::optional<Path> find_program(const std::string& program, const Path& folder,
+                                               const std::string& path);
 
 }  // namespace trimtab::core

@@ -152,12 +152,10 @@ class ProblemChecker {
 
   void check_metrics() {
     for (const std::string& name : measure_names(*problem_)) visible_.add(name);
+    for (const char* name : {energy_name, "edp", "power"}) {  // any of these brings in a meter
+      if (!declared_.contains(name) && !visible_.contains(name)) visible_.add(name);
+    }
     for (const auto& [name, formula] : problem_->metrics) {
-      if (!visible_.contains("energy") && std::ranges::count(formula.names(), "energy") != 0) {
-        throw InputError(formula.where(),
-                         format("metric '{}' uses 'energy', which no meter gives", name),
-                         "remove the metric, or base it on 'time'");
-      }
       check_names(formula, "use only the metrics above it");
       visible_.add(name);
     }
@@ -182,7 +180,9 @@ class ProblemChecker {
       throw InputError(setting.where,
                        format("constant '{}' is a number, but '{}' is text", setting.name,
                               to_text(setting.value)),
-                       "give a plain number");
+                       to_text(setting.value).find(',') != std::string::npos
+                           ? "give a plain number; only tune takes a list of them"
+                           : "give a plain number");
     }
   }
 

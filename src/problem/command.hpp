@@ -43,6 +43,8 @@ struct CommandTarget {
   CommandLine verify;  // runs after it, and accepts its answer with status 0
   std::vector<PrintedValue> read;
   std::vector<NamedFile> inputs;  // further files and folders that its results depend on
+  std::vector<NamedFile>
+      outputs;  // those that it or its build writes, though they look like inputs
 };
 
 // The templates of the build alone, and all the others.

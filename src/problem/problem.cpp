@@ -4,14 +4,52 @@
 
 namespace trimtab::core {
 
+namespace {
+
+bool is_declared(const Problem& problem, const std::string& name) {
+  return std::ranges::count(problem.constants, name, &Constant::name) +
+             std::ranges::count(problem.parameters, name, &ParameterDefinition::name) +
+             std::ranges::count(problem.metrics, name, &Metric::name) >
+         0;
+}
+
+}  // namespace
+
+bool sets_a_clock(std::string_view name) {
+  return name == cpu_frequency_name || name == gpu_clock_name || name == power_limit_name;
+}
+
+void ask_for_energy(Problem& problem, const std::string& meters,
+                    const std::vector<std::string>& wanted) {
+  const std::vector<std::string> measures = measure_names(problem);
+  const auto is_free = [&](const std::string& name) {
+    return !is_declared(problem, name) && std::ranges::count(measures, name) == 0;
+  };
+  const auto is_needed = [&](const std::string& name) {
+    return name == energy_name || ((name == "edp" || name == "power") && is_free(name));
+  };
+  const auto needs_it = [&](const Metric& metric) {
+    return std::ranges::any_of(metric.formula.names(), is_needed);
+  };
+  if (meters.empty() && std::ranges::none_of(wanted, is_needed) &&
+      std::ranges::none_of(problem.metrics, needs_it))
+    return;
+  // A program may print its own.
+  if (std::ranges::count(measures, energy_name) == 0) {
+    problem.meters = meters.empty() ? "device" : meters;
+    problem.words.insert(problem.words.begin(), {"--meter", problem.meters});
+  }
+  for (const auto& [name, formula] :
+       {std::pair{"power", "energy / time * 1000"}, {"edp", "energy * time / 1000"}}) {
+    if (is_free(name))
+      problem.metrics.insert(problem.metrics.begin(), {name, Expression(formula, {}, name)});
+  }
+}
+
 std::vector<std::string> measure_names(const Problem& problem) {
   std::vector<std::string> names = {"time"};
   const auto add = [&](const std::string& name) {
-    const auto uses = std::ranges::count(names, name) +
-                      std::ranges::count(problem.constants, name, &Constant::name) +
-                      std::ranges::count(problem.parameters, name, &ParameterDefinition::name) +
-                      std::ranges::count(problem.metrics, name, &Metric::name);
-    if (uses == 0) names.push_back(name);
+    if (std::ranges::count(names, name) == 0 && !is_declared(problem, name)) names.push_back(name);
   };
   if (const auto* function = std::get_if<FunctionTarget>(&problem.target)) {
     std::ranges::for_each(function->measures, add);
@@ -32,6 +70,7 @@ std::vector<std::string> measure_names(const Problem& problem) {
       add(max_error_name);
     }
   }
+  if (!problem.meters.empty()) add(energy_name);
   return names;
 }
 

@@ -57,6 +57,8 @@ struct Problem {
   std::vector<Metric> metrics;
   std::vector<Settings> check_sizes;
   std::variant<NoTarget, KernelTarget, CommandTarget, FunctionTarget> target;
+  // The meters whose sum is `energy`, as --meter names them; empty if it is not measured.
+  std::string meters;
   // What of it was typed on the command line: the words that give that again.
   std::vector<std::string> words;
   // The file's own choices, spelt as for --budget and --strategy, which override them; or empty.
@@ -71,7 +73,20 @@ inline constexpr const char* registers_name = "registers";
 inline constexpr const char* spills_name = "spills";
 inline constexpr const char* max_error_name = "max_error";
 
-// What a run of the target gives, "time" first.
+inline constexpr const char* energy_name = "energy";
+
+// Parameters and constants of these names set the machine.
+inline constexpr const char* cpu_frequency_name = "cpu_frequency_mhz";
+inline constexpr const char* gpu_clock_name = "gpu_clock_mhz";
+inline constexpr const char* power_limit_name = "gpu_power_limit_w";
+[[nodiscard]] bool sets_a_clock(std::string_view name);
+
+// Has `energy` measured if a meter is named, or if a metric or one of `wanted` needs it. The
+// metrics `edp` and `power` come with it.
+void ask_for_energy(Problem& problem, const std::string& meters,
+                    const std::vector<std::string>& wanted);
+
+// What a run of the target gives, "time" first, and a meter's "energy" last.
 [[nodiscard]] std::vector<std::string> measure_names(const Problem& problem);
 
 }  // namespace trimtab::core

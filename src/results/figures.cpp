@@ -103,6 +103,21 @@ std::optional<double> Figures::cost(const Point& point, const Sample& sample,
   return description_->objectives[objective].maximise ? -value : value;
 }
 
+Costs Figures::costs(const Trial& trial) const {
+  if (!trial.ok() || (trial.samples.empty() && trial.reported.empty())) return {};
+  return costs(trial.point, centre_of(trial));
+}
+
+Costs Figures::costs(const Point& point, const Sample& sample) const {
+  Costs all;
+  for (std::size_t objective = 0; objective < objective_columns_.size(); ++objective) {
+    const auto one = cost(point, sample, objective);
+    if (!one) return {};
+    all.push_back(*one);
+  }
+  return all;
+}
+
 std::vector<std::string> figure_names(const Description& description) {
   std::vector<std::string> names = description.measures;
   for (const Metric& metric : description.metrics) names.push_back(metric.name);
@@ -120,6 +135,11 @@ Sample median_sample(const std::vector<Sample>& samples) {
 
 std::string figure_text(const std::string& name, double value) {
   if (name == cpu_time_name) return figure_text("time", value);
+  if (name == energy_name) {
+    if (std::abs(value) >= 1) return figure_text("", value) + " J";
+    return std::abs(value) >= 1e-3 ? figure_text("", value * 1e3) + " mJ"
+                                   : figure_text("", value * 1e6) + " uJ";
+  }
   if (name == peak_memory_name) return figure_text("", value) + " MiB";
   if (name == "time") return duration_text(Milliseconds(value));
   const bool is_large = std::abs(value) >= 1e3 && std::abs(value) < 1e15;

@@ -30,6 +30,9 @@ class Figures {
 
   // Empty for a failure, or where the objective has no finite value.
   [[nodiscard]] std::optional<double> cost(const Trial& trial, std::size_t objective = 0) const;
+  // One for each objective; empty if any is.
+  [[nodiscard]] Costs costs(const Trial& trial) const;
+  [[nodiscard]] Costs costs(const Point& point, const Sample& sample) const;
   [[nodiscard]] std::optional<double> cost(const Point& point, const Sample& sample,
                                            std::size_t objective = 0) const;
 

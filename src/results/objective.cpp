@@ -15,7 +15,7 @@ std::vector<Objective> parse_objectives(std::string_view text, std::span<const s
     const std::string name(trim(std::string_view(word).substr(directed ? 4 : 0)));
     if (std::ranges::find(known, name) == known.end()) {
       if (name == "energy") {
-        throw InputError(where, "there is no energy meter", suggest(name, known));
+        throw InputError(where, "no energy was measured", suggest(name, known));
       }
       throw InputError(where, format("unknown objective '{}'", name), suggest(name, known));
     }
@@ -28,6 +28,18 @@ std::vector<Objective> parse_objectives(std::string_view text, std::span<const s
   return objectives;
 }
 
+std::vector<Objective> beside_time(std::vector<Objective> objectives) {
+  std::erase_if(objectives, [](const Objective& objective) { return objective.name == "time"; });
+  objectives.push_back({"time"});
+  return objectives;
+}
+
+std::vector<std::string> objective_names(std::string_view text) {
+  std::vector<std::string> names = split(text, ',');
+  for (std::string& name : names) name = trim(std::string_view(name).substr(name.find(':') + 1));
+  return names;
+}
+
 std::string to_text(const Objective& objective) {
   return (objective.maximise ? "max:" : "") + objective.name;
 }
@@ -36,6 +48,12 @@ double times_worse(double cost, double best) {
   if (cost > 0 && best > 0) return cost / best;
   if (cost < 0 && best < 0) return best / cost;
   return 1;
+}
+
+bool is_outclassed(const Costs& costs, const Costs& rival, double factor) {
+  return std::ranges::equal(costs, rival, [&](double own, double other) {
+    return own > other && (own * other <= 0 || times_worse(own, other) > factor);
+  });
 }
 
 }  // namespace trimtab::core

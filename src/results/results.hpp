@@ -25,6 +25,8 @@ struct Description {
   bool own_units = false;  // of a table: its `time` need not be in milliseconds
   std::vector<Metric> metrics;
   std::vector<Objective> objectives;  // the first picks the winner
+  // The winner is then the best of those whose time is within this share of the least.
+  std::optional<double> max_slowdown;
   std::optional<Point> default_point;
   // What outputs were checked against: "kernel", "verifier", "file", "default" or "none"; for
   // a command, also its "output" or its exit "status" alone.

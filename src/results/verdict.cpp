@@ -13,17 +13,14 @@ constexpr double negligible_share = 0.001;
 
 struct Ranked {
   const Trial* trial;
-  std::vector<double> costs;  // by objective
+  Costs costs;
 };
 
 std::vector<Ranked> rank(const Tuning& tuning, const Figures& figures) {
   std::vector<Ranked> ranked;
   for (const Trial& trial : tuning.trials) {
-    Ranked entry{&trial, {}};
-    for (std::size_t i = 0; i < tuning.description.objectives.size(); ++i) {
-      if (const auto cost = figures.cost(trial, i)) entry.costs.push_back(*cost);
-    }
-    if (entry.costs.size() == tuning.description.objectives.size()) ranked.push_back(entry);
+    if (Costs costs = figures.costs(trial); !costs.empty())
+      ranked.push_back({&trial, std::move(costs)});
   }
   std::ranges::stable_sort(ranked, {}, &Ranked::costs);
   return ranked;
@@ -37,28 +34,47 @@ const Trial* pick_best(const std::vector<Ranked>& ranked) {
   return ranked.empty() ? nullptr : std::ranges::max_element(ranked, {}, rounds)->trial;
 }
 
+// The fastest is taken from the finalists, since the search's least time is partly luck.
+std::vector<Ranked> fast_enough(std::vector<Ranked> ranked, const Description& description) {
+  if (!description.max_slowdown || ranked.empty()) return ranked;
+  const std::size_t time = std::ranges::find(description.objectives, "time", &Objective::name) -
+                           description.objectives.begin();
+  const double least = std::ranges::min(ranked, {}, [&](const Ranked& entry) {
+                         return std::pair(!entry.trial->confirmed, entry.costs[time]);
+                       }).costs[time];
+  std::erase_if(ranked, [&](const Ranked& entry) {
+    return entry.costs[time] > least * (1 + *description.max_slowdown);
+  });
+  return ranked;
+}
+
+// A figure from the search cannot put out a fresh one.
 std::vector<const Trial*> find_front(const std::vector<Ranked>& ranked) {
   std::vector<const Ranked*> front;
   std::vector<const Trial*> trials;
   for (const Ranked& entry : ranked) {  // in this order, none can beat an earlier one
     const auto beats_it = [&](const Ranked* other) {
-      return std::ranges::equal(other->costs, entry.costs, std::less_equal{});
+      return (other->trial->confirmed || !entry.trial->confirmed) &&
+             std::ranges::equal(other->costs, entry.costs, std::less_equal{});
     };
     if (std::ranges::any_of(front, beats_it)) continue;
+    std::erase_if(front, [&](const Ranked* other) {
+      return std::ranges::equal(other->costs, entry.costs, std::less_equal{});
+    });
     front.push_back(&entry);
-    trials.push_back(entry.trial);
   }
+  for (const Ranked* entry : front) trials.push_back(entry->trial);
   return trials;
 }
 
 // `compare(other's cost, best's cost)` for each round that the two share.
 template <class Compare>
 std::vector<double> by_round(const Figures& figures, const Trial& other, const Trial& best,
-                             const Compare& compare) {
+                             const Compare& compare, std::size_t objective = 0) {
   std::vector<double> results;
   for (std::size_t i = 0; i < std::min(other.samples.size(), best.samples.size()); ++i) {
-    const auto others = figures.cost(other.point, other.samples[i]);
-    const auto bests = figures.cost(best.point, best.samples[i]);
+    const auto others = figures.cost(other.point, other.samples[i], objective);
+    const auto bests = figures.cost(best.point, best.samples[i], objective);
     if (others && bests) results.push_back(compare(*others, *bests));
   }
   return results;
@@ -140,6 +156,19 @@ std::vector<std::string> write_notes(const Tuning& tuning, const Verdict& verdic
     notes.push_back(format("the device was at a low clock, under 75% of nominal, for {}",
                            count_of(slowed, "trial")));
   }
+  const auto lacks_energy = [&](const Trial& trial) {
+    return description.default_point && description.measures.back() == energy_name &&
+           !trial.samples.empty() && std::isnan(median_sample(trial.samples).back());
+  };
+  if (const auto count = std::ranges::count_if(tuning.trials, lacks_energy);
+      count > 0 && verdict.best != nullptr && verdict.best->confirmed) {
+    notes.push_back(format("no energy was measured for {}, too slow to win at any likely power",
+                           count_of(count, "configuration")));
+  }
+  if (description.max_slowdown) {
+    notes.push_back(format("the best is chosen from those at most {:.3g}% slower than the fastest",
+                           *description.max_slowdown * 100));
+  }
   if (verdict.best == nullptr) {
     if (std::ranges::any_of(tuning.trials, &Trial::ok)) {
       notes.emplace_back("the objective has no finite value for any configuration that ran");
@@ -165,10 +194,11 @@ std::vector<std::string> write_notes(const Tuning& tuning, const Verdict& verdic
 }  // namespace
 
 bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& best,
-                     double confidence) {
-  const auto gaps = by_round(figures, other, best, [](double a, double b) {
-    return a * b > 0 ? std::log(times_worse(a, b)) : a - b;
-  });
+                     double confidence, std::size_t objective) {
+  const auto gaps = by_round(
+      figures, other, best,
+      [](double a, double b) { return a * b > 0 ? std::log(times_worse(a, b)) : a - b; },
+      objective);
   if (gaps.empty()) return false;
   const auto [gap, interval] = estimate_trimmed_mean(gaps, confidence);
   // One round says nothing about the spread, so only a plain gap counts.
@@ -178,20 +208,21 @@ bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& be
 Verdict judge(const Tuning& tuning) {
   const Figures figures(tuning);
   const auto ranked = rank(tuning, figures);
-  Verdict verdict{.best = pick_best(ranked)};
+  const auto eligible = fast_enough(ranked, tuning.description);
+  Verdict verdict{.best = pick_best(eligible)};
   for (const Trial& trial : tuning.trials) {
     if (trial.point == tuning.description.default_point) verdict.default_trial = &trial;
   }
   if (tuning.description.objectives.size() > 1) verdict.front = find_front(ranked);
   if (verdict.best != nullptr && verdict.best->confirmed) {
-    verdict.ties = find_ties(ranked, figures, *verdict.best);
+    verdict.ties = find_ties(eligible, figures, *verdict.best);
     if (verdict.default_trial != nullptr) {
       verdict.speedup = find_speedup(figures, *verdict.default_trial, *verdict.best);
     }
   }
   verdict.notes = write_notes(tuning, verdict);
   if (verdict.best != nullptr && verdict.best->confirmed) {
-    if (auto note = uncompared_note(ranked, figures, verdict))
+    if (auto note = uncompared_note(eligible, figures, verdict))
       verdict.notes.push_back(std::move(*note));
   }
   return verdict;

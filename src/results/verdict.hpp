@@ -24,6 +24,6 @@ struct Verdict {
 // Whether, over the rounds that two finalists share, `other` is worse than `best` beyond chance.
 // Pairing the rounds cancels whatever drifts more slowly than one round lasts.
 [[nodiscard]] bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& best,
-                                   double confidence);
+                                   double confidence, std::size_t objective = 0);
 
 }  // namespace trimtab::core

@@ -7,6 +7,7 @@
 
 #include "search/candidates.hpp"
 #include "search/surrogate.hpp"
+#include "search/trade_off.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -45,6 +46,7 @@ class Bayesian final : public Strategy {
   }
 
   std::optional<Point> propose() override {
+    weigh_objectives();
     update_model();
     const bool is_starting = results_ < (prior_ ? random_starts_with_a_prior : random_starts);
     const bool is_in_doubt = prior_ && trials_.size() > trials_trusting_a_prior &&
@@ -74,11 +76,33 @@ class Bayesian final : public Strategy {
     }
   }
 
+  void observe_all(const Point& point, const std::vector<double>& costs) override {
+    observe(point, costs.front());
+    trials_[positions_.at(point)].costs = costs;
+    has_several_objectives_ = true;
+  }
+
  private:
   struct Tried {
     Point point;
     double cost;
+    std::vector<double> costs;  // with several objectives, of which `cost` is a passing blend
   };
+
+  void weigh_objectives() {
+    if (!has_several_objectives_) return;
+    std::vector<const std::vector<double>*> all;
+    for (const Tried& trial : trials_) {
+      if (!trial.costs.empty()) all.push_back(&trial.costs);
+    }
+    const TradeOff blend(all, random_);
+    least_cost_ = std::numeric_limits<double>::infinity();
+    for (Tried& trial : trials_) {
+      if (trial.costs.empty() || (trial.cost = blend(trial.costs)) >= least_cost_) continue;
+      least_cost_ = trial.cost;
+      new_leader_ = trial.point;
+    }
+  }
 
   void update_model() {
     const std::size_t unseen = trials_.size() - seen_;
@@ -169,6 +193,7 @@ class Bayesian final : public Strategy {
   std::vector<Tried> trials_;
   std::unordered_map<Point, std::size_t, PointHash> positions_;
   std::size_t results_ = 0;
+  bool has_several_objectives_ = false;
   double least_cost_ = std::numeric_limits<double>::infinity();
   std::optional<Point> new_leader_;
 

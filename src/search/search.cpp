@@ -31,4 +31,11 @@ void Search::observe(const Point& point, std::optional<double> cost) {
   strategy_->observe(point, cost);
 }
 
+void Search::observe_all(const Point& point, const std::vector<double>& costs) {
+  if (costs.size() < 2)
+    return observe(point, costs.empty() ? std::nullopt : std::optional(costs.front()));
+  taken_.insert(point);
+  strategy_->observe_all(point, costs);
+}
+
 }  // namespace trimtab::core

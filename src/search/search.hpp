@@ -18,6 +18,8 @@ class Search {
   [[nodiscard]] std::optional<Point> propose();
   // A point that was not proposed counts against the budget too.
   void observe(const Point& point, std::optional<double> cost);
+  // A cost for each objective, or none for a failure.
+  void observe_all(const Point& point, const std::vector<double>& costs);
 
  private:
   std::unique_ptr<Strategy> strategy_;

@@ -23,6 +23,10 @@ class Strategy {
   // Less is better, and no cost means a failure. It also hears of points that it did not propose,
   // such as the default and those in the store.
   virtual void observe(const Point& point, std::optional<double> cost) = 0;
+  // With several objectives. A strategy that cannot seek a front follows the first.
+  virtual void observe_all(const Point& point, const std::vector<double>& costs) {
+    observe(point, costs.front());
+  }
 };
 
 class Prior;

@@ -60,6 +60,13 @@ NamedValues read_named(const Json& json) {
                    [](const Json& pair) { return NamedValue{pair.at(0), read_value(pair.at(1))}; });
 }
 
+// A value that was not measured is NaN, which JSON writes as null.
+Sample read_sample(const Json& json) {
+  return read_each(json, [](const Json& value) {
+    return value.is_null() ? std::numeric_limits<double>::quiet_NaN() : value.get<double>();
+  });
+}
+
 void require(bool condition, const char* otherwise) {
   if (!condition) throw BadRecord(otherwise);
 }
@@ -107,19 +114,21 @@ std::string write_description(const Description& description) {
   const auto write_objective = [](const Objective& objective) {
     return Json{{"name", objective.name}, {"maximise", objective.maximise}};
   };
-  return dump({{"name", description.name},
-               {"parameters", write_each(description.parameters, write_parameter)},
-               {"measures", description.measures},
-               {"metrics", write_each(description.metrics, write_metric)},
-               {"objectives", write_each(description.objectives, write_objective)},
-               {"default", description.default_point ? Json(*description.default_point) : Json()},
-               {"reference", description.reference},
-               {"check_sizes", write_each(description.check_sizes, write_named)},
-               {"limits", write_named(description.limits)},
-               {"machine", write_named(description.machine)},
-               {"file", description.file},
-               {"overrides", write_named(description.overrides)},
-               {"options", description.options}});
+  return dump(
+      {{"name", description.name},
+       {"parameters", write_each(description.parameters, write_parameter)},
+       {"measures", description.measures},
+       {"metrics", write_each(description.metrics, write_metric)},
+       {"objectives", write_each(description.objectives, write_objective)},
+       {"max_slowdown", description.max_slowdown ? Json(*description.max_slowdown) : Json()},
+       {"default", description.default_point ? Json(*description.default_point) : Json()},
+       {"reference", description.reference},
+       {"check_sizes", write_each(description.check_sizes, write_named)},
+       {"limits", write_named(description.limits)},
+       {"machine", write_named(description.machine)},
+       {"file", description.file},
+       {"overrides", write_named(description.overrides)},
+       {"options", description.options}});
 }
 
 Description read_description(const std::string& text) {
@@ -145,6 +154,8 @@ Description read_description(const std::string& text) {
                             .file = json.at("file"),
                             .overrides = read_named(json.at("overrides")),
                             .options = json.at("options")};
+    if (const Json share = json.value("max_slowdown", Json()); !share.is_null())
+      description.max_slowdown = share.get<double>();
     if (!json.at("default").is_null()) description.default_point = json.at("default").get<Point>();
     const auto is_known = [&](const Objective& objective) {
       return std::ranges::count(description.measures, objective.name) +
@@ -193,7 +204,7 @@ std::optional<Trial> TrialRecords::read(std::string_view text) const {
     const auto outcome = outcome_named(json.at("outcome").get<std::string>());
     require(outcome.has_value(), "a trial has an unknown outcome");
     if (outcome == Outcome::ok) {
-      trial.samples = json.at("samples").get<std::vector<Sample>>();
+      trial.samples = read_each(json.at("samples"), read_sample);
       const auto is_whole = [&](const Sample& sample) {
         return sample.size() == description_->measures.size();
       };

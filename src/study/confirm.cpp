@@ -6,15 +6,10 @@
 #include "base/text.hpp"
 #include "results/verdict.hpp"
 #include "study/describe.hpp"
+#include "study/finalists.hpp"
 
 namespace trimtab::core {
 namespace {
-
-constexpr std::size_t most_finalists = 8;
-constexpr double finalist_margin = 1.15;
-// The search may have had bad luck with a runner-up, so the first few get a wider margin.
-constexpr std::size_t runners_up = 3;
-constexpr double runner_up_margin = 1.5;
 
 constexpr std::uint32_t least_rounds = 6;  // the fewest that give a distribution-free 95% interval
 constexpr std::uint32_t most_rounds = 31;
@@ -36,7 +31,9 @@ class Confirmation {
 
   void run() {
     do {
-      pick_finalists();
+      finalists_.clear();
+      for (Point& point : pick_finalists(ledger_.tuning(), ledger_.figures()))
+        finalists_.push_back({.trial = {.point = std::move(point)}});
       if (finalists_.empty()) return;
     } while (!check_sizes() || !race());
 
@@ -47,28 +44,11 @@ class Confirmation {
       trials.push_back(std::move(finalist.trial));
     }
     auto notes = notes_on_unchecked_sizes(trials);
+    std::ranges::move(executor_.findings(), std::back_inserter(notes));
     ledger_.confirm(std::move(trials), std::move(notes));
   }
 
  private:
-  void pick_finalists() {
-    std::vector<std::pair<double, const Trial*>> ranked;
-    for (const Trial& trial : ledger_.tuning().trials) {
-      if (const auto cost = ledger_.figures().cost(trial)) ranked.emplace_back(*cost, &trial);
-    }
-    std::ranges::sort(ranked);
-    finalists_.clear();
-    for (std::size_t place = 0; place < ranked.size(); ++place) {
-      const auto& [cost, trial] = ranked[place];
-      const double margin = place < runners_up ? runner_up_margin : finalist_margin;
-      const bool is_close =
-          place < most_finalists && times_worse(cost, ranked.front().first) <= margin;
-      if (is_close || trial->point == instance().default_point()) {
-        finalists_.push_back({.trial = {.point = trial->point}});
-      }
-    }
-  }
-
   // False if any finalist failed.
   bool check_sizes() {
     bool all_passed = true;
@@ -118,24 +98,35 @@ class Confirmation {
     return true;
   }
 
+  [[nodiscard]] bool loses_to(const Trial& trial, const Trial& rival, std::size_t objective) const {
+    const Figures& figures = ledger_.figures();
+    const auto is_routed = [&](const Sample& its, const Sample& rivals) {
+      return times_worse(figures.cost(trial.point, its, objective).value_or(0),
+                         figures.cost(rival.point, rivals, objective).value_or(0)) > rout;
+    };
+    return std::ranges::equal(trial.samples, rival.samples, is_routed) ||
+           (trial.samples.size() >= least_rounds &&
+            is_surely_worse(figures, trial, rival, confidence_to_drop, objective));
+  }
+
+  // With one objective, each is held against the leader. With more, a loser must lose to one rival
+  // in all of them.
   void drop_losers(std::vector<Finalist*>& running, std::uint32_t rounds) const {
     if (rounds < rounds_to_see_a_rout) return;
-    const Figures& figures = ledger_.figures();
+    const std::size_t objectives = ledger_.tuning().description.objectives.size();
     const auto cost_of = [&](const Finalist* finalist) {
-      return figures.cost(finalist->trial).value_or(std::numeric_limits<double>::infinity());
+      return ledger_.figures()
+          .cost(finalist->trial)
+          .value_or(std::numeric_limits<double>::infinity());
     };
-    const Trial& leader = std::ranges::min(running, {}, cost_of)->trial;
-    const auto is_routed = [&](const Trial& trial) {
-      return std::ranges::equal(
-          trial.samples, leader.samples, [&](const Sample& its, const Sample& leaders) {
-            return times_worse(figures.cost(trial.point, its).value_or(0),
-                               figures.cost(leader.point, leaders).value_or(0)) > rout;
-          });
-    };
+    const auto rivals =
+        objectives > 1 ? running : std::vector{std::ranges::min(running, {}, cost_of)};
     std::erase_if(running, [&](const Finalist* finalist) {
-      const Trial& trial = finalist->trial;
-      return is_routed(trial) || (rounds >= least_rounds &&
-                                  is_surely_worse(figures, trial, leader, confidence_to_drop));
+      return std::ranges::any_of(rivals, [&](const Finalist* rival) {
+        std::size_t lost = 0;
+        while (lost < objectives && loses_to(finalist->trial, rival->trial, lost)) ++lost;
+        return lost == objectives;
+      });
     });
   }
 

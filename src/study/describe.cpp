@@ -34,6 +34,7 @@ std::vector<std::string> options_to_repeat(const ExecutorOptions& options) {
   if (!options.device.empty()) words.insert(words.end(), {"--device", options.device});
   if (options.timeout != ExecutorOptions().timeout) add_time("--timeout", options.timeout);
   if (options.compile_timeout) add_time("--compile-timeout", *options.compile_timeout);
+  if (options.allow_clock_changes) words.emplace_back("--allow-clock-changes");
   return words;
 }
 

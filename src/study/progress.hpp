@@ -9,7 +9,7 @@
 namespace trimtab::core {
 
 struct Progress {
-  enum class Phase : std::uint8_t { searching, confirming };
+  enum class Phase : std::uint8_t { searching, metering, confirming };
 
   Phase phase = Phase::searching;
   std::uint64_t done = 0;  // the reused trials too

@@ -1,6 +1,7 @@
 #include "study/resume.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -14,7 +15,13 @@ std::string confirmation_terms(const Problem& problem, const Description& descri
   std::vector<std::string> parts = {
       to_text(description.objectives.front()), std::to_string(options.samples.value_or(0)),
       to_text(configuration_at(description.parameters, *description.default_point))};
-  if (std::ranges::count(description.measures, description.objectives.front().name) == 0) {
+  for (const Objective& objective : std::span(description.objectives).subspan(1))
+    parts.push_back(to_text(objective));
+  if (description.max_slowdown) parts.push_back(format("{}", *description.max_slowdown));
+  const auto is_metric = [&](const Objective& objective) {
+    return std::ranges::count(description.measures, objective.name) == 0;
+  };
+  if (std::ranges::any_of(description.objectives, is_metric)) {
     for (const Metric& metric : description.metrics)
       parts.push_back(metric.name + "=" + metric.formula.text());
   }
@@ -28,7 +35,9 @@ std::string confirmation_terms(const Problem& problem, const Description& descri
 
 bool is_reusable(const Trial& trial, const Space& space, const TuneOptions& options) {
   if (!space.contains(trial.point)) return false;
-  if (trial.ok()) return trial.samples.size() >= options.samples.value_or(1);
+  const auto is_whole = [](const Sample& sample) { return !std::isnan(sample.back()); };
+  if (trial.ok())
+    return !options.samples || std::ranges::count_if(trial.samples, is_whole) >= *options.samples;
   const Seconds limit_now = trial.outcome() == Outcome::compile_failed
                                 ? options.executor.compile_limit()
                                 : options.executor.timeout;

@@ -6,9 +6,10 @@ namespace trimtab::core {
 
 Tuning run_one(Problem problem, const Settings& settings, const ExecutorOptions& options,
                std::optional<std::uint32_t> samples, const StopFlag& stop) {
+  ask_for_energy(problem, options.meters, {});
   auto objectives = objectives_for(problem, "");
-  auto workshop = open_workshop(problem, options, stop);
-  const auto executor = open_executor(std::move(problem), options, std::move(workshop));
+  const auto workshop = open_workshop(problem, options, stop);
+  const auto executor = open_executor(std::move(problem), options, workshop);
   const Point point = executor->instance().point_for(settings);
   Tuning tuning = describe(*executor, options, std::move(objectives));
   const SamplingRule rule{
@@ -17,6 +18,7 @@ Tuning run_one(Problem problem, const Settings& settings, const ExecutorOptions&
   executor->submit(point);  // so that it is built beside the reference
   (void)executor->take_ready(Clock::time_point::max());
   tuning.trials.push_back(executor->measure(point, rule, {}));
+  executor->restore_machine();
   return tuning;
 }
 

@@ -3,43 +3,75 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "energy/counter.hpp"
+#include "energy/nvml.hpp"
 #include "executor/compilers.hpp"
+#include "problem/problem.hpp"
 
 namespace trimtab::core {
 
+namespace {
+
+// `find` gives the detail, or throws the reason.
+Capability try_out(std::string name, const std::function<std::string()>& find) {
+  try {
+    return {name, true, find()};
+  } catch (const InputError& error) {
+    return {name, false, error.cause() + (error.fix().empty() ? "" : "; " + error.fix())};
+  }
+}
+
+void add_meters_and_controls(Survey& survey) {
+  std::vector<Capability> meters = {try_out("cpu", [] { return open_rapl().name; })};
+  survey.controls.push_back(try_out("cpu", [] {
+    const FrequencyPolicy policy = frequency_policies().front();
+    return format("{} from {} to {}", cpu_frequency_name, policy.lowest / 1000,
+                  policy.highest / 1000);
+  }));
+  for (const DeviceInfo& device : survey.devices) {
+    if (!device.id.starts_with("cuda:")) continue;
+    meters.push_back(try_out(device.id, [&] { return open_nvml_counter(device.uuid).name; }));
+    survey.controls.push_back(try_out(device.id, [&] {
+      const ManagedGpu gpu(device.uuid);
+      const auto [least, most] = gpu.power_limit_range();
+      return format("as root: {} up to {}, {} from {} to {}", gpu_clock_name, gpu.highest_mhz(),
+                    power_limit_name, least / 1000, most / 1000);
+    }));
+  }
+  const bool has_any = std::ranges::any_of(meters, &Capability::available);
+  survey.meters = {{"time", true, "the host's clock, or events on a GPU"},
+                   {"energy", has_any,
+                    has_any ? "from the meters below" : "none of the meters below can be read"}};
+  std::ranges::move(meters, std::back_inserter(survey.meters));
+}
+
+}  // namespace
+
 Survey survey_machine(const StopFlag& stop) {
-  Survey survey{.meters = {{"time", true, "the host's clock, or events on a GPU"},
-                           {"energy", false, "this version reads no energy meter"}}};
+  Survey survey;
   const Path folder = std::filesystem::current_path();
   Compilers compilers(folder, stop);
   using enum Language;
   for (const Language language : {c, cpp, cuda, cuda_host, opencl, kokkos}) {
-    Capability capability{.name = std::string(word_for(language)), .available = true};
-    std::vector<std::string> details;
-    const auto attempt = [&](const auto& step) {
-      try {
-        step();
-      } catch (const InputError& error) {
-        capability.available = false;
-        details.push_back(error.cause() + (error.fix().empty() ? "" : "; " + error.fix()));
-      }
-    };
-    attempt([&] {
-      details.push_back(compilers.probe(language, compiler_words(language, "", folder)).version);
+    const std::string name(word_for(language));
+    const Capability compiler = try_out(name, [&] {
+      return compilers.probe(language, compiler_words(language, "", folder)).version;
     });
-    attempt([&] {
+    const Capability devices = try_out(name, [&] {
       WorkerProcess worker(Role::device, folder);
       worker.send(ListDevices{language});
       for (DeviceInfo& device :
            worker.expect<std::vector<DeviceInfo>>("looking for devices", stop)) {
-        if (std::ranges::count(survey.devices, device.id, &DeviceInfo::id) == 0) {
+        if (std::ranges::count(survey.devices, device.id, &DeviceInfo::id) == 0)
           survey.devices.push_back(std::move(device));
-        }
       }
+      return "";
     });
-    capability.detail = join(details, "; ");
-    survey.languages.push_back(std::move(capability));
+    survey.languages.push_back(
+        {name, compiler.available && devices.available,
+         compiler.detail + (devices.available ? "" : "; " + devices.detail)});
   }
+  add_meters_and_controls(survey);
   return survey;
 }
 

@@ -16,6 +16,7 @@ struct Survey {
   std::vector<DeviceInfo> devices;
   std::vector<Capability> languages;
   std::vector<Capability> meters;
+  std::vector<Capability> controls;
 };
 
 [[nodiscard]] Survey survey_machine(const StopFlag& stop);

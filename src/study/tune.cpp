@@ -9,6 +9,7 @@
 #include "study/confirm.hpp"
 #include "study/describe.hpp"
 
+#include "study/energy_triage.hpp"
 #include "study/resume.hpp"
 
 namespace trimtab::core {
@@ -46,6 +47,7 @@ class Run {
         progress_{.reused = ledger.tuning().trials.size(),
                   .total = plan_.trials,
                   .started = Clock::now()} {
+    if (executor.meters_slowly() && !options.samples) triage_.emplace(executor, ledger);
     if (plan_.time) progress_.deadline = after(*plan_.time);
     listener.on_note(plan_text(plan_, executor.instance().space(), ledger.tuning()));
     if (progress_.reused > 0)
@@ -74,6 +76,12 @@ class Run {
     // A smaller budget than the store holds, or a time that ran out, may have left it out.
     const Point& default_point = executor_.instance().default_point();
     if (ledger_.find(default_point) == nullptr) measure(default_point);
+    if (!triage_ || ledger_.is_confirmed()) return;
+    progress_.phase = Progress::Phase::metering;
+    triage_->settle([&](const Trial& trial) {
+      note_if_best(trial);
+      listener_.on_progress(progress_);
+    });
   }
 
   void confirm() {
@@ -94,20 +102,45 @@ class Run {
   }
 
   void measure(const Point& point) {
+    using Window = SamplingRule::Window;
+    // A variant that is far behind in one objective may lead in another.
+    const bool can_race = ledger_.tuning().description.objectives.size() == 1;
     const SamplingRule rule{
         .kind = options_.samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
         .count = options_.samples.value_or(0),
-        .best_cost = best_cost_,
-        .cost = [&](const Sample& sample) { return ledger_.figures().cost(point, sample); }};
-    observe(ledger_.record(executor_.measure(point, rule, {})));
+        .best_cost = triage_    ? least_time_
+                     : can_race ? best_cost_
+                                : std::nullopt,
+        .cost =
+            [&](const Sample& sample) {
+              return triage_ ? sample.front() : ledger_.figures().cost(point, sample);
+            },
+        .window = triage_            ? Window::none
+                  : options_.samples ? Window::full
+                                     : Window::brief};
+    Trial trial = executor_.measure(point, rule, {});
+    if (triage_ && trial.ok()) {
+      // A search that does not learn can wait until all the times are known.
+      const double time = median_sample(trial.samples).front();
+      const bool is_well_ahead = !least_time_ || time < *least_time_ / 2;
+      least_time_ = std::min(time, least_time_.value_or(time));
+      if ((plan_.strategy->learns || is_well_ahead) && triage_->is_worth_a_window(trial))
+        trial = triage_->with_window(std::move(trial));
+    }
+    observe(ledger_.record(std::move(trial)));
     listener_.on_progress(progress_);
   }
 
   void observe(const Trial& trial) {
-    const auto cost = ledger_.figures().cost(trial);
-    search_.observe(trial.point, cost);
+    search_.observe_all(trial.point,
+                        triage_ ? triage_->likely_costs(trial) : ledger_.figures().costs(trial));
     ++progress_.done;
     if (!trial.ok()) ++progress_.failed;
+    note_if_best(trial);
+  }
+
+  void note_if_best(const Trial& trial) {
+    const auto cost = ledger_.figures().cost(trial);
     if (!cost || (best_cost_ && *cost >= *best_cost_)) return;
     best_cost_ = cost;
     const Description& description = ledger_.tuning().description;
@@ -125,6 +158,8 @@ class Run {
   Search search_;
   Progress progress_;
   std::optional<double> best_cost_;
+  std::optional<EnergyTriage> triage_;
+  std::optional<double> least_time_;  // kept only for the triage
 };
 
 // The sizes before it serve as a prior, unless they share no valid configuration with this one.
@@ -148,6 +183,7 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
                   Tuned& tuned) {
   std::vector<Tuning>& tunings = tuned.results.tunings;
   auto objectives = objectives_for(executor.instance().problem(), options.objectives);
+  if (options.max_slowdown) objectives = beside_time(std::move(objectives));
   if (tunings.empty()) {
     for (const std::string& warning : executor.warnings()) listener.on_note(warning);
   }
@@ -155,6 +191,7 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
       make_prior(executor.instance().space(), objectives.front(), options.prior, tunings);
   Tuning& tuning =
       tunings.emplace_back(describe(executor, options.executor, std::move(objectives)));
+  tuning.description.max_slowdown = options.max_slowdown;
   std::optional<Store> store;
   if (!options.store.empty())
     resume(store.emplace(options.store), tuning, executor, options, listener);
@@ -169,17 +206,25 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
     tuned.interrupted = true;
   }
   if (store) store->flush();
+  try {
+    executor.restore_machine();
+  } catch (const InputError& error) {
+    listener.on_note(error.what());
+  }
   tuned.reused += reused;
   tuned.measured += tuning.trials.size() - reused;
 }
 
 }  // namespace
 
-Tuned tune(const Problem& problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
+Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
   if (options.strategy == nullptr && !problem.strategy.empty())
     options.strategy = &strategy_named(problem.strategy);
   if (std::holds_alternative<NoBudget>(options.budget))
     options.budget = parse_budget(problem.budget);
+  if (options.max_slowdown && (options.objectives.empty() || options.objectives == "time"))
+    options.objectives = energy_name;
+  ask_for_energy(problem, options.executor.meters, objective_names(options.objectives));
   (void)objectives_for(problem, options.objectives);
   if (!options.store.empty()) Store::check(options.store);
   if (options.sizes.empty()) options.sizes.emplace_back();

@@ -19,7 +19,8 @@ struct TuneOptions {
   const StrategyKind* strategy = nullptr;  // null for the default
   Budget budget;
   std::string objectives;
-  std::vector<Tuning> prior;  // earlier runs to start from
+  std::optional<double> max_slowdown;  // as a share
+  std::vector<Tuning> prior;           // earlier runs to start from
   std::uint64_t seed = 0;
   std::optional<std::uint32_t> samples;
   bool retry = false;  // measure stored failures again
@@ -33,7 +34,7 @@ struct Tuned {
 };
 
 // Searches, then confirms the finalists. Once `stop` is raised it returns what it has.
-[[nodiscard]] Tuned tune(const Problem& problem, TuneOptions options, const StopFlag& stop,
+[[nodiscard]] Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop,
                          Listener& listener);
 // The same, on an executor that is already open.
 [[nodiscard]] Tuned tune(Executor& executor, const TuneOptions& options, Listener& listener);

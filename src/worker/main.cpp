@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -48,6 +49,7 @@ class Server {
     while (inbox.fill_from(channel_)) {
       while (const auto message = inbox.take()) answer(decode_request(*message).value());
     }
+    if (keeper_) keeper_->restore();
   }
 
   void reply(const Reply& message) const { send_message(channel_, encode(message)); }
@@ -65,6 +67,7 @@ class Server {
               examiner_.emplace(backend_for(open.language).open_device(open.index),
                                 [this](Stage stage) { reply(stage); });
             },
+            [&](const ClockSettings& settings) { set_clocks(settings); },
             [&](LendFolder) { reply(std::filesystem::temp_directory_path().string()); },
             [&](const ProgramBuild& build) { reply(build_program(build)); },
             [&](const ProgramRun& run) { reply(run_program(run)); },
@@ -76,8 +79,22 @@ class Server {
         request);
   }
 
+  // A refusal must not end the guardian, which has the settings to put back.
+  void set_clocks(const ClockSettings& settings) try {
+    if (!keeper_) keeper_.emplace();
+    if (settings == ClockSettings()) {
+      keeper_->restore();
+    } else {
+      keeper_->apply(settings);
+    }
+    reply(std::string());
+  } catch (const InputError& error) {
+    reply(Refusal{error.where().file, error.cause(), error.fix()});
+  }
+
   int channel_;
   std::optional<Examiner> examiner_;
+  std::optional<ClockKeeper> keeper_;
 };
 
 int work(std::string_view role) {
@@ -88,7 +105,13 @@ int work(std::string_view role) {
   (void)std::setvbuf(stdout, nullptr, _IOLBF, 0);  // what a variant printed before it crashed
   Server server(channel);
   try {
-    continue_under_warden(channel, role == "build" ? make_scratch_folder() : Path());
+    if (role == "guardian") {
+      // Its cue is the end of the channel, which comes however the tuner ends.
+      for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
+        (void)std::signal(signal, SIG_IGN);
+    } else {
+      continue_under_warden(channel, role == "build" ? make_scratch_folder() : Path());
+    }
     if (role == "build") become_compiler();
     server.serve();
   } catch (const InputError& error) {

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from mock_machine import Machine
 from support import SUPPORT_HEADER, problem_text, scalar, source_text, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -91,8 +92,10 @@ class Trimtab:
         assert process.returncode == status, f"{stdout}\n{stderr}"
         return subprocess.CompletedProcess(process.args, status, stdout, stderr)
 
-    def json(self, *words, status=0):
-        return json.loads(self(*words, "--json", status=status).stdout)
+    def json(self, *words, status=0, command=()):
+        """`command` is a program and its arguments, to go after "--"."""
+        ending = ["--", *command] if command else []
+        return json.loads(self(*words, "--json", *ending, status=status).stdout)
 
     def trials(self, key, *words, status=0):
         """The trials of `trimtab tune`, by the value of the parameter `key`."""
@@ -139,6 +142,14 @@ def trimtab(tmp_path):
         with process:
             process.kill()
     program.assert_nothing_is_left()
+
+
+@pytest.fixture
+def machine(trimtab):
+    """Hides this machine's meters and controls behind those that a test adds."""
+    mock = Machine(trimtab)
+    yield mock
+    mock.close()
 
 
 @pytest.fixture(scope="session")

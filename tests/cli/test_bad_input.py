@@ -240,11 +240,6 @@ COMMANDS = {
         "unknown objective 'rat'",
         "did you mean 'rate'?",
     ),
-    "tune p.toml --objective energy": (
-        "--objective",
-        "there is no energy meter",
-        "use one of: time, rate",
-    ),
     "tune p.toml --timeout 0s": (
         "--timeout",
         "'0s' is not a time above zero",

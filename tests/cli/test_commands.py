@@ -214,6 +214,8 @@ def test_a_timeout_ends_the_whole_tree_and_endless_output_is_capped(trimtab):
         ({"run": ["./app", "{p}"]}, "app"),
         ({"run": ["env", "./app", "{p}"]}, "app"),
         ({"run": ["sh", "job.sh", "{p}"]}, "job.sh"),
+        ({"run": ["sh", "-c", "./app $0 2>&1", "{p}"]}, "app"),
+        ({"run": ["sh", "job.sh", "{p}"], "cwd": "src"}, "src/job.sh"),
         ({"run": ["./app", "{p}"], "stdin": "data/in.txt"}, "data/in.txt"),
         ({"run": ["./app", "{p}"], "inputs": ["data"]}, "data/in.txt"),
         ({"run": ["./app", "{p}"], "build": ["true", "{build_dir}"]}, "src/main.f90"),
@@ -221,7 +223,7 @@ def test_a_timeout_ends_the_whole_tree_and_endless_output_is_capped(trimtab):
 )
 def test_a_rebuilt_program_or_a_changed_input_is_noticed(trimtab, keys, changed):
     script(trimtab, "date +%N >out.txt")
-    for name in ("job.sh", "data/in.txt", "src/main.f90"):
+    for name in ("job.sh", "src/job.sh", "data/in.txt", "src/main.f90"):
         trimtab.write(name, "true\n")
     command(trimtab, [1, 2], **keys | {"run": [*keys["run"], "out.txt"]})
     trimtab.tune()
@@ -231,6 +233,61 @@ def test_a_rebuilt_program_or_a_changed_input_is_noticed(trimtab, keys, changed)
         file.write("\n")
 
     assert f"changed since the last run: {changed}; 2 trials" in trimtab("tune", "p.toml").stderr
+
+
+def test_a_script_is_followed_into_its_imports_and_a_build_into_its_project(trimtab):
+    trimtab.write("tuning/app.py", "import helper\n")
+    changed = ["tuning/helper.py", "src/main.c", "tuning/k.inc"]
+    for name in [*changed, "CMakeLists.txt"]:
+        trimtab.write(name, "")
+    trimtab.write("tuning/k.f90", "include 'k.inc'\n")
+    steps = [["true", "-S", "..", "{build_dir}"], ["sh", "-c", "date +%N >made.h"]]
+    command(trimtab, [1], build=steps, run=[sys.executable, "-m", "app"], outputs=["made.h"])
+    (trimtab.folder / "p.toml").rename(trimtab.folder / "tuning/p.toml")
+    trimtab("tune", "tuning/p.toml", "--samples", 1)
+
+    for name in changed:
+        trimtab.write(name, "# more\n")
+        result = trimtab("tune", "tuning/p.toml", "--samples", 1)
+        assert f"{name.split('/')[1]}; 1 trial from before" in result.stderr
+        assert "made.h" not in result.stderr
+
+
+def test_builds_that_share_a_file_take_turns_and_each_keeps_its_own_value(trimtab):
+    script(trimtab, 'echo "echo tile $1" >shared.inc; sleep 0.05; cp shared.inc "$2/app"', "make")
+    build = ["./make", "{p}", "{build_dir}"]
+    command(trimtab, range(6), build=build, run=["sh", "{build_dir}/app"], expect="tile {p}")
+
+    summary = trimtab.tune("--jobs", 4)
+
+    assert counts(summary) == {"ok": 6}
+    assert any("writes 'shared.inc'" in note for note in summary["winners"][0]["notes"])
+
+
+def test_a_build_that_its_parameters_do_not_change_is_noted(trimtab):
+    script(trimtab, "true")
+    build = ["sh", "-c", 'cp app "$0"', "{build_dir}", "{p}"]
+    command(trimtab, [1, 2], build=build, run=["{build_dir}/app"])
+
+    notes = trimtab.tune()["winners"][0]["notes"]
+
+    assert any(note.startswith("all 2 builds gave the same program") for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("line", "missing"),
+    [
+        ("no-such-cc", "program 'no-such-cc'"),
+        ("echo '#include <none.h>' | cc -x c -", "header 'none.h'"),
+        ("echo 'int main;' | cc -x c - -lnone -o /dev/null", "library 'none'"),
+        (f"{sys.executable} -c 'import nothing'", "module 'nothing'"),
+    ],
+)
+def test_what_a_script_lacks_is_one_message(trimtab, line, missing):
+    script(trimtab, line)
+    command(trimtab, [1, 2], build=["./app", "{p}", "{build_dir}"], run=["true"])
+
+    assert f"p.toml:4: error: cannot find the {missing}" in trimtab.refusal("tune", "p.toml")
 
 
 def test_a_program_that_is_rebuilt_during_a_run_stops_it(trimtab):

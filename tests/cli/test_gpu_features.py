@@ -158,6 +158,21 @@ def test_a_launch_that_a_host_function_ignores_is_a_failure(trimtab, needs):
     assert "cudaErrorInvalid" in by_p(summary, "message")[2048]
 
 
+def test_a_kernel_that_works_twice_as_long_takes_about_twice_the_energy(trimtab, gpu):
+    write(
+        trimtab,
+        "__global__ void k(float* y, int n) { float x = 1; while (n--) x = x * x - 1; *y = x; }",
+        [100000, 200000],
+        [output("y", 1, "float"), scalar("n", "p")],
+    )
+
+    summary = trimtab.json("tune", "p.toml", "--objective", "energy", "--samples", 2)
+
+    values = by_p(summary, "values")
+    assert values[200000]["energy"] / values[100000]["energy"] == pytest.approx(2, rel=0.2)
+    assert summary["winners"][0]["machine"]["meter"] == f"NVML {gpu['uuid']}"
+
+
 @pytest.mark.parametrize("name", ["norm", "blur", "histogram", "power"])
 def test_every_variant_of_an_example_is_right(trimtab, needs, name):
     needs("cuda-host" if name == "power" else "cuda")

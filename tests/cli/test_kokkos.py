@@ -81,6 +81,16 @@ def test_headers_are_precompiled_once_and_run_time_parameters_share_a_binary(tri
 
 
 @pytest.mark.usefixtures("kokkos")
+def test_a_copy_that_set_up_makes_starts_each_run_from_the_fill(trimtab):
+    trimtab.write("r.c", "void r(int* y) { *y = 6; }")
+    source = "auto k(int* y) { return [y, copy = *y]() mutable { *y = ++copy; }; }"
+    arguments = [buffer("y", 1, access="read_write", fill=5)]
+    write(trimtab, source, {"p": [1]}, arguments, reference={"source": "r.c", "name": "r"})
+
+    assert trimtab.json("run", "p.toml", "--samples", 5)["outcome"] == "ok"
+
+
+@pytest.mark.usefixtures("kokkos")
 def test_the_example_gives_4194304_by_each_policy(trimtab):
     folder = trimtab.root / "examples/yax"
 

@@ -59,6 +59,15 @@ def test_a_work_group_past_the_limit_or_a_wrong_argument_does_not_launch(trimtab
     assert "takes 5 arguments" in by_p(trimtab.tune(status=1), "message")[8]
 
 
+def test_an_argument_of_another_type_is_named(trimtab, opencl):
+    opencl.write([1])
+    trimtab.edit("k.cl", "int n, int v) {", "int n, float v) {")
+
+    message = trimtab.tune(status=1)["trials"][0]["message"]
+
+    assert message == "argument 4 of 'twice' is float, and the problem gives it one int"
+
+
 @pytest.mark.usefixtures("opencl")
 def test_the_example_tunes_with_local_memory(trimtab):
     problem = trimtab.root / "examples/transpose/transpose.toml"

@@ -169,7 +169,9 @@ def test_output_that_cannot_be_written_is_an_error_and_the_trials_are_kept(quick
     assert len(by_p(quick.json("show", "p.trimtab"), "outcome")) == 4
 
 
-def test_devices_lists_the_cpu_and_says_why_there_is_no_energy(trimtab, survey):
+def test_devices_lists_the_cpu_and_says_why_there_is_no_energy(trimtab, machine):
+    trimtab.env["CUDA_VISIBLE_DEVICES"] = ""
+    survey = trimtab.json("devices")
     cpu = survey["devices"][0]
     available = {item["name"]: item["available"] for item in survey["languages"] + survey["meters"]}
 
@@ -178,7 +180,7 @@ def test_devices_lists_the_cpu_and_says_why_there_is_no_energy(trimtab, survey):
     assert (cpu["id"], cpu["limits"]["cores"]) == ("cpu", len(os.sched_getaffinity(0)))
     assert available.items() >= {"c": True, "cpp": True, "time": True, "energy": False}.items()
     assert f"  cpu        {cpu['name']}\n" in text
-    assert "  energy     no   this version reads no energy meter\n" in text
+    assert "  cpu        no   there is no energy meter for the processor" in text
 
 
 def test_devices_says_why_a_language_is_missing(trimtab):

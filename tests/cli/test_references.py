@@ -111,7 +111,7 @@ def test_a_failing_default_with_no_reference_is_refused(trimtab):
             "p.toml:4",
             "there is no reference, and the default configuration (p=1) failed (crashed):\n"
             "the variant exited with status 3",
-            "add a [reference], or name a configuration that works in [defaults]",
+            "mend it; or, if others work, add a [reference] or name one of them in [defaults]",
         )
     )
 

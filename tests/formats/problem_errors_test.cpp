@@ -171,9 +171,7 @@ TEST_F(ProblemErrors, NamesThatAreUnknownOrHaveNoValueYet) {
   expect(space + "[metrics]\na = 'b'\nb = 'time'", 4,
          "metric 'a' uses 'b', which is a metric with no value at that point",
          "use only the metrics above it");
-  expect(space + "[metrics]\nedp = 'energy * time'", 4,
-         "metric 'edp' uses 'energy', which no meter gives",
-         "remove the metric, or base it on 'time'");
+  EXPECT_EQ(refusal(space + "[metrics]\nper_joule = '1 / energy'"), "no error");
   expect(space + "[defaults]\ntiles = 1", 4, "'tiles' is not a parameter", "did you mean 'tile'?");
   expect(space + "[check_sizes]\ntile = 2", 4, "'tile' is a parameter, not a constant",
          "remove it");

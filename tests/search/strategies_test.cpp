@@ -200,5 +200,33 @@ TEST_F(WithAPrior, OneThatIsExactlyWrongDoesNoLastingHarm) {
   EXPECT_LT(mean_best(space, "bayesian", 50, 1, bowl, &prior), 1.05);
 }
 
+// The front is where b, c and d are all 4, and `a` trades one cost against the other along it.
+TEST(Bayesian, FindsMoreOfAFrontThanFollowingOneObjectiveDoes) {
+  std::vector<Parameter> parameters;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    Parameter& parameter = parameters.emplace_back(Parameter{name});
+    for (std::int64_t value = 0; value < 9; ++value) parameter.values.emplace_back(100 + value);
+  }
+  const Space space(parameters, {}, {});
+  const auto found_with = [&](std::size_t objectives) {
+    std::size_t found = 0;
+    for (std::uint64_t seed = 0; seed < 5; ++seed) {
+      Search search({space, seed}, plan_search(space, nullptr, TrialBudget{120}), std::nullopt);
+      while (const auto point = search.propose()) {
+        double off = 0;
+        for (const double index : std::span(*point).subspan(1)) off += (index - 4) * (index - 4);
+        const double a = (*point)[0];
+        std::vector<double> costs = {1 + a + off, 9 - a + off};
+        costs.resize(objectives);
+        search.observe_all(*point, costs);
+        found += off == 0 ? 1 : 0;
+      }
+    }
+    return found;
+  };
+  EXPECT_GE(found_with(2), 40U);  // of 45
+  EXPECT_LT(found_with(1), 35U);
+}
+
 }  // namespace
 }  // namespace trimtab::core

@@ -25,6 +25,7 @@ Driver::Driver() {
   library->bind(driver_get_version, "cuDriverGetVersion");
   library->bind(device_get_count, "cuDeviceGetCount");
   library->bind(device_get_name, "cuDeviceGetName");
+  library->bind(device_get_uuid, "cuDeviceGetUuid_v2");
   library->bind(memory_info, "cuMemGetInfo_v2");
   library->bind(device_get_attribute, "cuDeviceGetAttribute");
   library->bind(primary_context_retain, "cuDevicePrimaryCtxRetain");

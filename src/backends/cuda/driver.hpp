@@ -111,6 +111,7 @@ struct Driver {
   Status (*driver_get_version)(int*) = nullptr;
   Status (*device_get_count)(int*) = nullptr;
   Status (*device_get_name)(char*, int, int) = nullptr;
+  Status (*device_get_uuid)(void*, int) = nullptr;
   Status (*memory_info)(std::size_t* free, std::size_t* total) = nullptr;
   Status (*device_get_attribute)(int*, DeviceAttribute, int) = nullptr;
   Status (*primary_context_retain)(Context**, int) = nullptr;

@@ -23,6 +23,8 @@ DeviceInfo describe(int device) {
   const auto get_xyz = [&](DeviceAttribute x) { return std::array{get(x), get(x, 1), get(x, 2)}; };
   std::array<char, 256> name{};
   driver().device_get_name(name.data(), name.size() - 1, device);
+  std::array<unsigned char, 16> uuid{};
+  driver().device_get_uuid(uuid.data(), device);
   int version = 0;
   driver().driver_get_version(&version);
   return {
@@ -31,19 +33,20 @@ DeviceInfo describe(int device) {
       .architecture = format("sm_{}{}", get(DeviceAttribute::capability_major),
                              get(DeviceAttribute::capability_minor)),
       .driver = format("CUDA {}.{}", version / 1000, version % 1000 / 10),
-      .limits = {
-          .cores = static_cast<std::int64_t>(core_count()),
-          .warp_size = get(DeviceAttribute::warp_size),
-          .multiprocessors = get(DeviceAttribute::multiprocessors),
-          .max_threads_per_block = get(DeviceAttribute::max_threads_per_block),
-          .max_shared_memory_per_block = get(DeviceAttribute::max_shared_memory_per_block),
-          .max_registers_per_block = get(DeviceAttribute::max_registers_per_block),
-          .max_threads_per_multiprocessor = get(DeviceAttribute::max_threads_per_multiprocessor),
-          .compute_capability = (10 * get(DeviceAttribute::capability_major)) +
-                                get(DeviceAttribute::capability_minor),
-          .cache_size = get(DeviceAttribute::cache_size),
-          .max_block = get_xyz(DeviceAttribute::max_block_x),
-          .max_grid = get_xyz(DeviceAttribute::max_grid_x)}};
+      .limits = {.cores = static_cast<std::int64_t>(core_count()),
+                 .warp_size = get(DeviceAttribute::warp_size),
+                 .multiprocessors = get(DeviceAttribute::multiprocessors),
+                 .max_threads_per_block = get(DeviceAttribute::max_threads_per_block),
+                 .max_shared_memory_per_block = get(DeviceAttribute::max_shared_memory_per_block),
+                 .max_registers_per_block = get(DeviceAttribute::max_registers_per_block),
+                 .max_threads_per_multiprocessor =
+                     get(DeviceAttribute::max_threads_per_multiprocessor),
+                 .compute_capability = (10 * get(DeviceAttribute::capability_major)) +
+                                       get(DeviceAttribute::capability_minor),
+                 .cache_size = get(DeviceAttribute::cache_size),
+                 .max_block = get_xyz(DeviceAttribute::max_block_x),
+                 .max_grid = get_xyz(DeviceAttribute::max_grid_x)},
+      .uuid = gpu_uuid_text(uuid)};
 }
 
 class GpuDevice final : public Device {
@@ -98,10 +101,12 @@ class GpuDevice final : public Device {
   }
 
   Timing run(const Launch& launch, std::uint32_t count) override {
-    Timing timing =
-        loaded_.front().function ? run_host_function(launch, count) : run_kernels(launch, count);
-    timing.first_is_cold = !std::exchange(loaded_.front().has_run, true);
-    return timing;
+    return run(launch, count, true);
+  }
+
+  // The host keeps ahead of all but the shortest kernels, which are what a long batch is made of.
+  Timing run_back_to_back(const Launch& launch, std::uint32_t count) override {
+    return run(launch, count, count >= longest_sustained_batch);
   }
 
   std::vector<Inspection> inspect() override {
@@ -147,6 +152,13 @@ class GpuDevice final : public Device {
     }
   }
 
+  Timing run(const Launch& launch, std::uint32_t count, bool is_gated) {
+    Timing timing = loaded_.front().function ? run_host_function(launch, count)
+                                             : run_kernels(launch, count, is_gated);
+    timing.first_is_cold = !std::exchange(loaded_.front().has_run, true);
+    return timing;
+  }
+
   [[nodiscard]] std::uint64_t handle_of(const Operand& operand) const {
     const cuda::GpuBuffer& buffer = buffers_[*operand.buffer];
     return operand.memory == Memory::texture ? buffer.texture() : buffer.start();
@@ -160,7 +172,7 @@ class GpuDevice final : public Device {
                           swept_->size() / word_size);
   }
 
-  Timing run_kernels(const Launch& launch, std::uint32_t count) {
+  Timing run_kernels(const Launch& launch, std::uint32_t count, bool is_gated) {
     std::deque<std::uint64_t> handles;
     HostOperands operands(launch.steps, [&](const Operand& operand) -> void* {
       return &handles.emplace_back(handle_of(operand));
@@ -173,9 +185,9 @@ class GpuDevice final : public Device {
         rest = rest.subspan(launch.steps[i].operands.size());
       }
     };
-    if (auto timing = timer_.time(*support_, count, before, timed, false)) return *timing;
+    if (auto timing = timer_.time(*support_, count, before, timed, is_gated)) return *timing;
     reset_outputs();
-    return *timer_.time(*support_, count, before, timed, true);
+    return *timer_.time(*support_, count, before, timed, false);
   }
 
   // It may wait for the device, and use any stream, so it is timed from idle to idle by the host.

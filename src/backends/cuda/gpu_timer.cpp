@@ -12,7 +12,7 @@ GpuTimer::GpuTimer(int device)
 
 std::optional<Timing> GpuTimer::time(const Support& support, std::uint32_t count,
                                      const std::function<void(std::size_t run)>& before,
-                                     const std::function<void()>& timed, bool force) {
+                                     const std::function<void()>& timed, bool is_gated) {
   const Driver& api = driver();
   while (events_.size() < 2 * std::size_t{count}) {
     Event* event = nullptr;
@@ -25,7 +25,7 @@ std::optional<Timing> GpuTimer::time(const Support& support, std::uint32_t count
 
   constexpr std::uint64_t patience_ns = 5'000'000;
   volatile Gate& gate = *gate_;
-  gate.open = 0;
+  gate.open = is_gated ? 0 : 1;
   enqueue_support(support.hold, 1, 1, gate_.get(), patience_ns);
   for (std::size_t run = 0; run < count; ++run) {
     before(run);
@@ -35,7 +35,7 @@ std::optional<Timing> GpuTimer::time(const Support& support, std::uint32_t count
   }
   gate.open = 1;
   api.check(api.context_synchronize(), "cuCtxSynchronize");
-  if (gate.gave_up != 0 && !force) return std::nullopt;
+  if (gate.gave_up != 0) return std::nullopt;
 
   const double ghz = static_cast<double>(gate.cycles) / static_cast<double>(gate.nanoseconds);
   Timing timing;

@@ -13,10 +13,11 @@ class GpuTimer {
   explicit GpuTimer(int device);
 
   // Queues `before`, then `timed`, `count` times. Empty if the GPU had to go on before all was
-  // queued, as it does when a kernel's first launch resizes local memory; `force` accepts that.
+  // queued, as it does when a kernel's first launch resizes local memory.
+  // Without the gate, the GPU starts at once.
   [[nodiscard]] std::optional<Timing> time(const Support& support, std::uint32_t count,
                                            const std::function<void(std::size_t run)>& before,
-                                           const std::function<void()>& timed, bool force);
+                                           const std::function<void()>& timed, bool is_gated);
 
  private:
   double nominal_ghz_;

@@ -45,8 +45,8 @@ class Runner {
     wait_for(id_);
   }
 
-  Milliseconds run() {
-    send(channel_.get(), "r", 1, MSG_NOSIGNAL);
+  Milliseconds run(bool sets_up_again) {
+    send(channel_.get(), sets_up_again ? "s" : "r", 1, MSG_NOSIGNAL);
     return hear("the variant");
   }
 
@@ -80,10 +80,14 @@ class RunnerDevice final : public DeviceWithHostBuffers {
 
   Timing run(const Launch& launch, std::uint32_t count) override {
     Timing timing{.first_is_cold = !std::exchange(has_run_, true)};
+    // Set-up may have copied such a buffer, and the copy must start from the fill too.
+    const bool accumulates = std::ranges::any_of(buffers_, [](const HostBuffer& buffer) {
+      return buffer.plan().access == Access::read_write;
+    });
     for (std::uint32_t i = 0; i < count; ++i) {
       if (i > 0) std::ranges::for_each(buffers_, &HostBuffer::restore);
       if (launch.flush_cache) flush_host_cache();
-      timing.times.push_back(runner_->run());
+      timing.times.push_back(runner_->run(accumulates));
     }
     return timing;
   }

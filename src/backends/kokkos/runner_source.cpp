@@ -24,7 +24,7 @@ struct trimtab_steps {
   // A function that returns another is set-up, and it is the other that is timed.
   template <class Call> void trimtab_add(Call call) {
     using Result = decltype(call());
-    if constexpr (std::is_invocable_v<Result>) {
+    if constexpr (std::is_invocable_v<Result> && !Kokkos::is_view<Result>::value) {
       all.push_back([timed = std::make_shared<Result>(call())] { (*timed)(); });
     } else {
       all.push_back([call] { (void)call(); });
@@ -63,6 +63,7 @@ int main(int count, char** words) {
   trimtab_steps steps;
   long long took = 0;
   for (char cue; getpid() == process && write(channel, &took, sizeof took) > 0 && read(channel, &cue, 1) > 0;) {
+    if (cue == 's') steps.all.clear();
     if (steps.all.empty()) trimtab_list(steps, operands.data());
     Kokkos::fence();
     const auto start = std::chrono::steady_clock::now();

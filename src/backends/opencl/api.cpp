@@ -22,6 +22,7 @@ Api::Api() {
   library->bind(program_info, "clGetProgramInfo");
   library->bind(build_info, "clGetProgramBuildInfo");
   library->bind(kernel_info, "clGetKernelInfo");
+  library->find(argument_info, "clGetKernelArgInfo");
   library->bind(group_info, "clGetKernelWorkGroupInfo");
   library->bind(profiling_info, "clGetEventProfilingInfo");
   library->bind(create_context, "clCreateContext");

@@ -34,11 +34,13 @@ enum class Query : std::uint32_t {
   local_memory = 0x1023,
   device_name = 0x102b,
   driver_version = 0x102d,
+  device_uuid = 0x106a,
   binary_sizes = 0x1165,
   binaries = 0x1166,
   kernel_names = 0x1168,
   build_log = 0x1183,
   argument_count = 0x1191,
+  argument_type = 0x1198,
   kernel_group_size = 0x11b0,
   kernel_local_memory = 0x11b2,
   started = 0x1282,
@@ -60,6 +62,8 @@ struct Api {
   Asking<Kernel> kernel_info = nullptr;
   Asking<Kernel, Device> group_info = nullptr;
   Asking<Event> profiling_info = nullptr;
+
+  Status (*argument_info)(Kernel*, Count, Query, std::size_t, void*, std::size_t*) = nullptr;
 
   Context* (*create_context)(const std::intptr_t*, Count, Device* const*, void*, void*,
                              Status*) = nullptr;

@@ -5,6 +5,7 @@
 
 #include "backends/opencl/devices.hpp"
 #include "backends/opencl/queue_device.hpp"
+#include "backends/opencl/signature.hpp"
 #include "base/text.hpp"
 #include "measure/entry_point.hpp"
 #include "measure/evidence.hpp"
@@ -22,7 +23,7 @@ std::string preamble(const BuildJob& job) {
 }
 
 std::string options_for(const BuildJob& job) {
-  std::vector<std::string> options = {"-I."};
+  std::vector<std::string> options = {"-I.", "-cl-kernel-arg-info"};
   // Drivers split the options at blanks, and not all of them know quotes.
   const std::string beside = Path(job.source).parent_path();
   if (!beside.empty() && beside.find(' ') == std::string::npos) options.push_back("-I" + beside);
@@ -73,7 +74,11 @@ Built compile(const BuildJob& job) {
   const auto kernels =
       split(opencl::ask<std::string>(api().program_info, Query::kernel_names, program.get()), ';');
   for (const EntryPoint& function : job.functions) {
-    if (std::ranges::count(kernels, function.name) > 0) continue;
+    if (std::ranges::count(kernels, function.name) > 0) {
+      const std::string mismatch = opencl::argument_mismatch(program.get(), function);
+      if (mismatch.empty()) continue;
+      return {.failure = Failure{Outcome::compile_failed, mismatch}};
+    }
     return {.failure = Failure{Outcome::compile_failed, format("'{}' is not a __kernel of '{}'",
                                                                function.name, job.source)}};
   }

@@ -42,6 +42,11 @@ DeviceInfo describe(Platform* platform, Device* device) {
   const auto sides = get(Query::max_group_sides, std::array<std::size_t, 16>{});
   std::copy_n(sides.begin(), info.limits.max_block.size(), info.limits.max_block.begin());
   info.limits.max_grid.fill(std::numeric_limits<std::uint32_t>::max());
+  if (std::array<unsigned char, 16> uuid{};
+      info.driver.starts_with("NVIDIA") &&
+      api().device_info(device, Query::device_uuid, uuid.size(), uuid.data(), nullptr) == 0) {
+    info.uuid = gpu_uuid_text(uuid);
+  }
   info.architecture =
       digest(info.name + info.driver + (info.uses_host_cores ? host.architecture : ""));
   return info;

@@ -1,0 +1,109 @@
+#include "energy/cpufreq.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/value.hpp"
+#include "energy/sysfs.hpp"
+
+namespace trimtab::core {
+namespace {
+
+std::vector<std::int64_t> read_numbers(const Path& file) {
+  std::vector<std::int64_t> numbers;
+  for (const std::string& word : split(read_attribute(file), ' ')) {
+    if (const auto number = to_number(parse_value(word)))
+      numbers.push_back(static_cast<std::int64_t>(*number));
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+bool serves_us(const Path& folder) {
+  cpu_set_t ours;
+  sched_getaffinity(0, sizeof ours, &ours);
+  return std::ranges::any_of(read_numbers(folder / "affected_cpus"),
+                             [&](std::int64_t core) { return CPU_ISSET(core, &ours) != 0; });
+}
+
+// A minimum above the maximum is refused, so only the last write need succeed.
+void write_in_turn(const std::vector<std::pair<Path, std::string>>& writes) {
+  for (const auto& write : writes) {
+    if (write_file(write.first, write.second) || (&write == &writes.front() && writes.size() > 1))
+      continue;
+    throw_errno(format("write {} to {}", write.second, write.first.string()));
+  }
+}
+
+std::string mhz_text(std::int64_t khz) { return format("{}", static_cast<double>(khz) / 1000); }
+
+}  // namespace
+
+std::vector<Path> FrequencyPolicy::settings() const {
+  std::vector<Path> files = {folder / "scaling_min_freq", folder / "scaling_max_freq"};
+  if (!has_userspace_governor) return files;
+  files.push_back(folder / "scaling_governor");
+  if (read_attribute(files.back()) == "userspace") files.push_back(folder / "scaling_setspeed");
+  return files;
+}
+
+std::vector<Path> FrequencyPolicy::frequency_files() const {
+  if (has_userspace_governor) return {folder / "scaling_setspeed"};
+  return {folder / "scaling_min_freq", folder / "scaling_max_freq", folder / "scaling_min_freq"};
+}
+
+void FrequencyPolicy::require_offers(std::int64_t frequency, const Location& where) const {
+  if (offered.empty() ? frequency >= lowest && frequency <= highest
+                      : std::ranges::binary_search(offered, frequency))
+    return;
+  std::vector<std::string> words(offered.size());
+  std::ranges::transform(offered, words.begin(), mhz_text);
+  throw InputError(where, format("the processor cannot run at {} MHz", mhz_text(frequency)),
+                   offered.empty() ? format("use {} to {}", mhz_text(lowest), mhz_text(highest))
+                                   : "use one of: " + join(words, ", "));
+}
+
+// The limits bind that governor too.
+void FrequencyPolicy::take_over() const {
+  if (!has_userspace_governor) return;
+  write_in_turn({{folder / "scaling_min_freq", std::to_string(lowest)},
+                 {folder / "scaling_max_freq", std::to_string(highest)},
+                 {folder / "scaling_governor", "userspace"}});
+}
+
+void FrequencyPolicy::set(std::int64_t frequency) const {
+  std::vector<std::pair<Path, std::string>> writes;
+  for (const Path& file : frequency_files()) writes.emplace_back(file, std::to_string(frequency));
+  write_in_turn(writes);
+}
+
+std::vector<FrequencyPolicy> frequency_policies() {
+  std::vector<FrequencyPolicy> policies;
+  for (const Path& folder : sysfs_entries("devices/system/cpu/cpufreq", "policy")) {
+    if (!serves_us(folder)) continue;
+    const auto governors = split(read_attribute(folder / "scaling_available_governors"), ' ');
+    const std::int64_t latency = read_number(folder / "cpuinfo_transition_latency").value_or(0);
+    constexpr std::int64_t unknown_latency = 0xffffffff;  // -1, unsigned
+    policies.push_back({.folder = folder,
+                        .lowest = read_number(folder / "cpuinfo_min_freq").value_or(0),
+                        .highest = read_number(folder / "cpuinfo_max_freq").value_or(0),
+                        .offered = read_numbers(folder / "scaling_available_frequencies"),
+                        .latency_ns = latency > 0 && latency < unknown_latency ? latency : 0,
+                        .has_userspace_governor = std::ranges::count(governors, "userspace") > 0});
+    for (const Path& file : policies.back().settings()) {
+      if (access(file.c_str(), W_OK) == 0) continue;
+      throw InputError(
+          {}, format("there is no permission to set the processor's frequency: {}", file.string()),
+          "run as root, or have root make each policy's scaling_* files writable");
+    }
+  }
+  if (!policies.empty()) return policies;
+  throw InputError(
+      {}, "the processor's frequency cannot be set: /sys/devices/system/cpu/cpufreq has no policy",
+      "let the operating system control it, in the firmware's settings; a virtual machine cannot");
+}
+
+}  // namespace trimtab::core
