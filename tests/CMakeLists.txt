@@ -3,7 +3,8 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 include(GoogleTest)
 
 # One program for each folder here that has C++ tests, linked to the module of the same name.
-foreach(module base expr stats os space problem results measure executor search formats store study api)
+foreach(module base expr stats os space problem results measure analysis executor search formats
+    store study api)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*_test.cpp)
   if(NOT sources)
     continue()

@@ -13,7 +13,7 @@ ROWS = [
     ["api"],
     ["study"],
     ["executor", "search", "formats", "store"],
-    ["backends/cpp", "backends/cuda", "backends/opencl", "backends/kokkos", "backends/command"],
+    ["analysis", *(f"backends/{name}" for name in ["cpp", "cuda", "opencl", "kokkos", "command"])],
     ["measure"],
     ["results"],
     ["problem"],

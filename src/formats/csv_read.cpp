@@ -2,6 +2,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "analysis/levels.hpp"
 #include "base/text.hpp"
 #include "formats/csv.hpp"
 #include "formats/csv_columns.hpp"
@@ -87,17 +88,13 @@ void widen_beside_fractions(std::vector<Value>& values) {
   }
 }
 
-// Text has no order, so its high level is the one that is named so, or else the later in the
-// alphabet, as "on" and "yes" are.
 std::optional<Point> all_high(const std::vector<Parameter>& parameters) {
+  const auto has_two = [](const Parameter& parameter) { return parameter.values.size() == 2; };
+  if (std::ranges::none_of(parameters, has_two)) return std::nullopt;
   Point point;
   for (const Parameter& parameter : parameters) {
-    if (parameter.values.size() != 2) return std::nullopt;
-    const auto height = [](const Value& value) {
-      const std::string word = lower_case(to_text(value));
-      return std::tuple(to_number(value), word == "+" || word == "high" || word == "hi", word);
-    };
-    point.push_back(height(parameter.values[1]) > height(parameter.values[0]) ? 1 : 0);
+    if (parameter.values.size() > 2) return std::nullopt;
+    point.push_back(is_higher_in_a_table(parameter.values.back(), parameter.values[0]) ? 1 : 0);
   }
   return point;
 }

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "analysis/runs.hpp"
+#include "stats/least_squares.hpp"
+
+namespace trimtab::core {
+
+struct Factor {
+  std::size_t parameter = 0;
+  std::vector<std::uint32_t> levels;  // the positions of the values that have runs, low to high
+};
+
+// The factors that are crossed: one for a main effect, and none for the mean.
+using Term = std::vector<std::size_t>;
+
+// The runs of one response, pooled into a cell for each combination of the factors' levels. A fit
+// to the cells' means, weighted by their counts, is the fit to the single runs.
+class FactorModel {
+ public:
+  // With no names, the factors are the parameters that vary among the runs.
+  FactorModel(const Description& description, std::span<const Runs> runs,
+              std::span<const std::string> names);
+
+  [[nodiscard]] const std::vector<Factor>& factors() const { return factors_; }
+  [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+  [[nodiscard]] double mean() const { return mean_; }
+  [[nodiscard]] const Variation& total() const { return total_; }
+  [[nodiscard]] const Variation& pure_error() const { return pure_error_; }
+
+  // The mean, the main effects, the pairs and so on up to `order`. The list ends early with the
+  // term that takes it past `most_columns`.
+  [[nodiscard]] std::vector<Term> terms(std::size_t order, std::size_t most_columns) const;
+  [[nodiscard]] std::size_t width(const Term& term) const;
+
+  // To the runs less their mean. Each term's effects sum to zero over each of its factors.
+  [[nodiscard]] LinearFit fit(std::span<const Term> terms) const;
+  // What a term adds at each combination of its levels, with its first factor changing fastest.
+  [[nodiscard]] std::vector<double> fitted(const Term& term,
+                                           std::span<const double> coefficients) const;
+
+ private:
+  struct Cell {
+    Point levels;  // by factor, positions in Factor::levels
+    double count = 0;
+    double mean = 0;
+  };
+
+  void pool(std::span<const Runs> runs, const Description& description);
+  std::size_t encode(const Term& term, const Point& levels, std::span<double> columns) const;
+
+  std::vector<Factor> factors_;
+  std::vector<Cell> cells_;
+  double mean_ = 0;
+  Variation total_;
+  Variation pure_error_;
+};
+
+}  // namespace trimtab::core
