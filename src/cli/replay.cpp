@@ -1,5 +1,6 @@
 #include "study/replay.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -36,10 +37,13 @@ core::ReplayOptions read_options(const Arguments& arguments) {
       options.strategies.push_back(&core::strategy_named(name));
       continue;
     }
-    for (const core::StrategyKind& kind : core::strategy_kinds())
-      options.strategies.push_back(&kind);
+    for (const core::StrategyKind& kind : core::strategy_kinds()) {
+      if (kind.design == nullptr) options.strategies.push_back(&kind);
+    }
   }
-  for (const std::string& word : listed(arguments, "--budget", "50,100,200")) {
+  const bool are_designs = std::ranges::all_of(
+      options.strategies, [](const core::StrategyKind* kind) { return kind->design != nullptr; });
+  for (const std::string& word : listed(arguments, "--budget", are_designs ? "" : "50,100,200")) {
     if (std::holds_alternative<core::Seconds>(
             options.budgets.emplace_back(core::parse_budget(word)))) {
       throw core::InputError({"--budget"},
@@ -67,15 +71,17 @@ void write_score(core::JsonWriter& json, const core::Tuning& recording,
 
 std::string scores_text(const core::Tuning& recording, const std::vector<core::ReplayScore>& scores,
                         const core::ReplayOptions& options, bool trace) {
+  std::size_t width = 12;
+  for (const core::ReplayScore& score : scores) width = std::max(width, score.strategy.size());
   std::string text =
-      format("{}, {}: {}, {} in flight\n\n{:<12}{:>8}  {:<22}{}\n", recording.context.device,
+      format("{}, {}: {}, {} in flight\n\n{:<{}}{:>8}  {:<22}{}\n", recording.context.device,
              core::count_of(recording.trials.size(), "configuration"),
-             core::count_of(options.seeds, "seed"), options.in_flight, "strategy", "budget",
+             core::count_of(options.seeds, "seed"), options.in_flight, "strategy", width, "budget",
              "optimum / best found", "found the optimum");
   for (const core::ReplayScore& score : scores) {
     const std::string error =
         score.standard_error ? format(" +- {:.3f}", *score.standard_error) : "";
-    text += format("{:<12}{:>8}  {:<22}{:.0f}%\n", score.strategy, score.budget,
+    text += format("{:<{}}{:>8}  {:<22}{:.0f}%\n", score.strategy, width, score.budget,
                    format("{:.3f}{}", score.mean, error), 100 * score.found_optimum);
     for (const core::Point& point : trace ? score.visited : std::vector<core::Point>()) {
       text += format("    {}\n",

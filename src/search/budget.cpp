@@ -31,16 +31,23 @@ Budget parse_budget(std::string_view text) {
                    "give a number of trials (100), a share of the space (5%) or a time (10min)");
 }
 
+std::optional<std::uint64_t> SearchPlan::total() const {
+  return design_rows ? std::min(*design_rows, trials.value_or(*design_rows)) : trials;
+}
+
 SearchPlan plan_search(const Space& space, const StrategyKind* strategy, const Budget& budget) {
   const StrategyKind* exhaustive = &strategy_named("exhaustive");
   const auto size = space.size();
   SearchPlan plan{.strategy = strategy, .trials = size};
+  if (strategy != nullptr && strategy->design != nullptr)
+    plan.design_rows = strategy->design(space).size();
   const auto cap = [&](std::uint64_t trials) {
     plan.trials = std::min(trials, size.value_or(trials));
   };
   std::visit(Overloaded{[&](NoBudget) {
                           const bool is_small = size && *size <= largest_tried_whole;
-                          if (strategy != exhaustive && !is_small) cap(default_trials);
+                          if (strategy != exhaustive && !plan.design_rows && !is_small)
+                            cap(default_trials);
                         },
                         [&](TrialBudget given) { cap(given.trials); },
                         [&](PercentBudget given) {

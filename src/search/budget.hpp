@@ -32,6 +32,12 @@ struct SearchPlan {
   const StrategyKind* strategy = nullptr;
   std::optional<std::uint64_t> trials;  // never more than the space holds
   std::optional<Seconds> time;
+  // A design ends by itself. Its size is no cap on `trials`, which also counts the default
+  // configuration and whatever the store holds.
+  std::optional<std::uint64_t> design_rows;
+
+  // The number of trials to announce.
+  [[nodiscard]] std::optional<std::uint64_t> total() const;
 };
 
 // `strategy` may be null. A percentage is rounded up.

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "search/bayesian.hpp"
 #include "search/classics.hpp"
+#include "search/designs.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -28,6 +29,23 @@ std::unique_ptr<Strategy> make_random(const StrategySetup& setup) {
   return std::make_unique<Listed>(setup.space.shuffled(setup.seed));
 }
 
+// The rows are shuffled, so that a drift in the machine cannot pass for an effect.
+template <auto design>
+std::unique_ptr<Strategy> make_design(const StrategySetup& setup) {
+  std::vector<Point> points = design(setup.space);
+  Random(setup.seed).shuffle(points);
+  return std::make_unique<Listed>(
+      [points = std::move(points), next = std::size_t{0}]() mutable -> std::optional<Point> {
+        if (next == points.size()) return std::nullopt;
+        return std::move(points[next++]);
+      });
+}
+
+template <auto design>
+StrategyKind design_kind(std::string name) {
+  return {.name = std::move(name), .make = make_design<design>, .learns = false, .design = design};
+}
+
 }  // namespace
 
 const std::vector<StrategyKind>& strategy_kinds() {
@@ -39,7 +57,9 @@ const std::vector<StrategyKind>& strategy_kinds() {
       {.name = "annealing", .make = make_annealing, .openers_from_a_prior = 1},
       {.name = "swarm", .make = make_swarm},
       {.name = "evolution", .make = make_evolution},
-      {.name = "local", .make = make_local, .openers_from_a_prior = 1}};
+      {.name = "local", .make = make_local, .openers_from_a_prior = 1},
+      design_kind<plackett_burman_points>("plackett-burman"),
+      design_kind<factorial_points>("factorial")};
   return kinds;
 }
 

@@ -40,6 +40,8 @@ struct StrategyKind {
   // It chooses by the results, so it is asked only as compilers come free.
   bool learns = true;
   std::size_t openers_from_a_prior = 4;
+  // Of a designed experiment: its points, which are all that it proposes.
+  std::vector<Point> (*design)(const Space& space) = nullptr;
 };
 
 // Wherever the budget is smaller than the space.

@@ -125,6 +125,7 @@ std::vector<ReplayScore> replay(const Tuning& recording, const ReplayOptions& op
 
   std::vector<ReplayScore> scores;
   for (const StrategyKind* strategy : options.strategies) {
+    if (options.budgets.empty()) budgets = {*plan_search(space, strategy, NoBudget{}).total()};
     const SearchPlan plan = plan_search(space, strategy, TrialBudget{std::ranges::max(budgets)});
     std::vector<Course> courses(options.seeds);
     for_each_in_parallel(options.seeds, options.threads, [&](std::size_t i) {

@@ -75,6 +75,7 @@ TEST(EveryStrategy, SpendsItsBudgetOnDistinctValidPointsOrExhaustsTheSpace) {
   const std::vector<Cost> costs = {bowl, [](const Point&) { return std::nullopt; },
                                    [](const Point&) { return -1; }};
   for (const StrategyKind& kind : strategy_kinds()) {
+    if (kind.design != nullptr) continue;
     for (const Space& space : spaces) {
       for (const auto& [budget, in_flight] :
            {std::pair{1U, 1U}, {3U, 1U}, {100U, 1U}, {100U, 16U}}) {
@@ -101,7 +102,7 @@ TEST(EveryStrategy, DependsOnlyOnItsSeedAndTheOrderOfTheCosts) {
   for (const StrategyKind& kind : strategy_kinds()) {
     const auto visited = visit({space, 1}, kind, 60, 4, half_fail);
     EXPECT_EQ(visit({space, 1}, kind, 60, 4, shifted), visited) << kind.name;
-    if (kind.name == "exhaustive") continue;
+    if (kind.name == "exhaustive" || kind.design != nullptr) continue;
     EXPECT_NE(visit({space, 2}, kind, 60, 4, half_fail), visited) << kind.name;
   }
 }
