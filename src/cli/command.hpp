@@ -58,6 +58,8 @@ struct Command {
 [[nodiscard]] Command show_command();
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command replay_command();
+[[nodiscard]] Command effects_command();
+[[nodiscard]] Command pareto_command();
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command devices_command();
 

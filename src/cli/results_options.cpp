@@ -5,6 +5,24 @@
 #include "study/load_results.hpp"
 
 namespace trimtab::cli {
+namespace {
+
+core::LoadOptions read_load_options(const Arguments& arguments) {
+  return {core::join(arguments.all("--objective"), ","),
+          core::split(core::join(arguments.all("--factors"), ","), ',')};
+}
+
+core::Results load(const Arguments& arguments, const core::LoadOptions& options) {
+  core::Results results = core::load_results(arguments.get("RESULTS"), options);
+  if (arguments.has("--context") && !results.tunings.empty()) {
+    const auto chosen = read_integer(arguments, "--context", 1, std::ssize(results.tunings)) - 1;
+    std::swap(results.tunings.front(), results.tunings[chosen]);
+    results.tunings.resize(1);
+  }
+  return results;
+}
+
+}  // namespace
 
 std::vector<Option> results_options() {
   return {{"RESULTS", "", "A store, a Kernel Tuner cache, a T4 or KTT file, or a CSV table"},
@@ -15,19 +33,15 @@ std::vector<Option> results_options() {
 }
 
 core::Results read_results(const Arguments& arguments) {
-  core::Results results = core::load_results(
-      arguments.get("RESULTS"), {core::join(arguments.all("--objective"), ","),
-                                 core::split(core::join(arguments.all("--factors"), ","), ',')});
-  if (arguments.has("--context") && !results.tunings.empty()) {
-    const auto chosen = read_integer(arguments, "--context", 1, std::ssize(results.tunings)) - 1;
-    std::swap(results.tunings.front(), results.tunings[chosen]);
-    results.tunings.resize(1);
-  }
-  return results;
+  return load(arguments, read_load_options(arguments));
 }
 
 core::Tuning read_one_context(const Arguments& arguments) {
-  std::vector<core::Tuning> tunings = read_results(arguments).tunings;
+  return read_one_context(arguments, read_load_options(arguments));
+}
+
+core::Tuning read_one_context(const Arguments& arguments, const core::LoadOptions& options) {
+  std::vector<core::Tuning> tunings = load(arguments, options).tunings;
   if (tunings.size() == 1) return std::move(tunings.front());
   const core::Location where{arguments.get("RESULTS")};
   if (tunings.empty()) throw core::InputError(where, "it holds no trials yet", "tune first");

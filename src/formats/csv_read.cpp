@@ -47,6 +47,10 @@ Positions find_responses(const CsvTable& table, const LoadOptions& options,
                        "leave it out of one of the two");
     }
   }
+  for (const std::string& name : options.measured) {
+    const Positions found = matching_names(names, name);
+    if (found.size() == 1 && !has(factors, found.front())) asked.push_back(found.front());
+  }
   Positions responses;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool is_recognised = quantity_named(names[i]) != Quantity::unknown && !has(factors, i);
@@ -273,6 +277,7 @@ class TrialReader {
 Results read_csv(InputStream& input, const Path& file, LoadOptions options) {
   std::vector<std::string> wanted = options.factors;
   for (const Objective& one : asked_objectives(options.objectives)) wanted.push_back(one.name);
+  std::ranges::copy(options.measured, std::back_inserter(wanted));
   CsvTable table = read_table(input, wanted);
   const std::vector<std::string> names = table.names();
   const bool is_export = csv_export::is_header(names);

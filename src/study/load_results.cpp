@@ -75,7 +75,7 @@ void set_objectives(Tuning& tuning, const std::string& text) {
 }
 
 Results with_options(Results results, const LoadOptions& options) {
-  if (!options.factors.empty()) {
+  if (!options.factors.empty() && !options.may_name_own_parameters) {
     throw InputError({"--factors"}, "only a CSV table takes factors",
                      "leave it out: this file names its own parameters");
   }

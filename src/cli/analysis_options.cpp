@@ -1,0 +1,124 @@
+#include "cli/analysis_options.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "cli/results_options.hpp"
+#include "formats/csv_names.hpp"
+#include "results/figures.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+using core::format;
+using core::InputError;
+using core::Metric;
+
+std::vector<Metric> read_metrics(const Arguments& arguments) {
+  std::vector<Metric> metrics;
+  for (const std::string& word : arguments.all("--metric")) {
+    const std::size_t equals = word.find('=');
+    const std::string name(core::trim(std::string_view(word).substr(0, equals)));
+    if (equals == std::string::npos || !core::is_identifier(name)) {
+      throw InputError({"--metric"}, format("'{}' is not NAME=FORMULA", word),
+                       "write it as in --metric 'energy=pkg0+pkg1'");
+    }
+    const std::string formula(core::trim(std::string_view(word).substr(equals + 1)));
+    metrics.push_back({name, {formula, {"--metric"}, format("metric '{}'", name)}});
+  }
+  return metrics;
+}
+
+void add_metric(core::Tuning& tuning, Metric metric) {
+  core::Description& description = tuning.description;
+  std::vector<std::string> known = figure_names(description);
+  for (const core::Parameter& parameter : description.parameters) known.push_back(parameter.name);
+  for (const core::NamedValue& constant : tuning.context.constants) known.push_back(constant.name);
+  for (const core::NamedValue& limit : description.limits) known.push_back(limit.name);
+  if (std::ranges::count(known, metric.name) > 0) {
+    throw InputError({"--metric"}, format("these results already have '{}'", metric.name),
+                     "give the metric another name");
+  }
+  metric.formula.require_names(known);
+  description.metrics.push_back(std::move(metric));
+}
+
+void offer_edp(core::Tuning& tuning) {
+  const std::vector<std::string> names = figure_names(tuning.description);
+  const auto has = [&](const char* name) { return std::ranges::count(names, name) > 0; };
+  if (has("edp") || !has("time") || !has("energy")) return;
+  // In joule seconds, where the units are ours.
+  const char* formula = tuning.description.own_units ? "energy * time" : "energy * time / 1000";
+  add_metric(tuning, {"edp", {formula, {"edp"}, "metric 'edp'"}});
+}
+
+std::vector<core::Objective> find_figures(const core::Description& description,
+                                          std::vector<core::Objective> asked,
+                                          const std::string& flag) {
+  const std::vector<std::string> known = figure_names(description);
+  std::vector<core::Objective> found;
+  for (core::Objective& one : asked) {
+    const std::vector<std::size_t> matches = core::matching_names(known, one.name);
+    if (matches.size() != 1) {
+      const bool may_be_derived = matches.empty() && (one.name == "energy" || one.name == "edp");
+      throw InputError({flag}, format("these results have no measure or metric '{}'", one.name),
+                       may_be_derived ? format("define it with --metric '{}=FORMULA', from: {}",
+                                               one.name, core::printable(core::join(known, ", ")))
+                                      : core::printable(core::suggest(one.name, known)));
+    }
+    one.name = known[matches.front()];
+    if (std::ranges::count(found, one.name, &core::Objective::name) > 0)
+      throw InputError({flag}, format("'{}' is named twice", one.name), "name it once");
+    found.push_back(std::move(one));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<Option> analysis_options() {
+  std::vector<Option> options = results_options();
+  options.insert(options.end(),
+                 {{"--metric", "NAME=FORMULA", "A value computed for each run; may be repeated",
+                   Option::Kind::repeated},
+                  {"--trim", "0.05",
+                   "The share of a configuration's fastest runs to drop, and of its slowest"}});
+  return options;
+}
+
+core::Tuning read_for_analysis(const Arguments& arguments, const std::string& flag,
+                               const std::string& wanted) {
+  std::vector<Metric> metrics = read_metrics(arguments);
+  std::vector<core::Objective> asked = core::asked_objectives(wanted);
+  core::LoadOptions options{.factors = read_list(arguments, "--factors"),
+                            .may_name_own_parameters = flag == "--response"};
+  for (const core::Objective& one : asked) options.measured.push_back(one.name);
+  for (const Metric& metric : metrics)
+    std::ranges::copy(metric.formula.names(), std::back_inserter(options.measured));
+
+  core::Tuning tuning = read_one_context(arguments, options);
+  for (Metric& metric : metrics) add_metric(tuning, std::move(metric));
+  if (std::ranges::count(asked, "edp", &core::Objective::name) > 0) offer_edp(tuning);
+  if (!asked.empty())
+    tuning.description.objectives = find_figures(tuning.description, std::move(asked), flag);
+  return tuning;
+}
+
+std::vector<std::string> read_list(const Arguments& arguments, const std::string& name) {
+  return core::split(core::join(arguments.all(name), ","), ',');
+}
+
+double read_share(const Arguments& arguments, const std::string& name) {
+  if (!arguments.has(name)) return 0;
+  const std::string word(core::trim(arguments.get(name)));
+  const bool is_percent = word.ends_with('%');
+  const auto number =
+      core::to_number(core::parse_value(core::trim(word.substr(0, word.size() - is_percent))));
+  // A bare 5 is far more likely a slip for 5% than a wish for 500%.
+  if (number && std::isfinite(*number) && *number >= 0 && (is_percent || *number < 1))
+    return is_percent ? *number / 100 : *number;
+  throw InputError({name}, format("'{}' is not a share", word), "write it as 5% or as 0.05");
+}
+
+}  // namespace trimtab::cli

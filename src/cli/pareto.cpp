@@ -1,0 +1,62 @@
+#include "analysis/pareto.hpp"
+
+#include "base/text.hpp"
+#include "cli/analysis_options.hpp"
+#include "cli/terminal.hpp"
+#include "formats/analysis_json.hpp"
+#include "formats/analysis_text.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+void write_all(core::JsonWriter& json, const core::Tuning& tuning, const core::Front& front) {
+  write_front(json.key("front"), tuning, front);
+  write_front_point(json.key("all_high"), tuning, front.all_high);
+  write_front_point(json.key("all_low"), tuning, front.all_low);
+  if (front.chosen) write_front_point(json.key("chosen"), tuning, front.points[*front.chosen]);
+  json.field("new_trade_off", has_new_trade_off(front));
+}
+
+std::string page(const core::Tuning& tuning, const core::Front& front, double loss) {
+  const core::Description& description = tuning.description;
+  std::vector<std::string> varying;
+  for (const core::Parameter& parameter : description.parameters) {
+    if (parameter.values.size() > 1) varying.push_back(parameter.name);
+  }
+  std::string text = front_text(tuning, front, varying);
+  if (!front.chosen) return text;
+  return text + core::printable(core::format(
+                    "Point {} has the best {} within {:g}% of the best {}.\n", *front.chosen + 1,
+                    description.objectives[1].name, 100 * loss, description.objectives[0].name));
+}
+
+ExitStatus run(const Arguments& arguments) {
+  const double trim = read_share(arguments, "--trim");
+  const double loss = read_share(arguments, "--max-slowdown");
+  const core::Tuning tuning =
+      read_for_analysis(arguments, "--objective", core::join(arguments.all("--objective"), ","));
+  if (arguments.has("--max-slowdown") && tuning.description.objectives.size() < 2) {
+    throw core::InputError({"--max-slowdown"}, "there is no second objective to trade for",
+                           "name two, as in --objective time,energy");
+  }
+  core::Front front = find_pareto(tuning, trim);
+  if (arguments.has("--max-slowdown")) front.chosen = best_within(tuning, front, loss);
+  if (arguments.has("--json")) {
+    print_json(
+        [&](core::JsonWriter& json) { json.object([&] { write_all(json, tuning, front); }); });
+  } else {
+    print(page(tuning, front, loss));
+  }
+  return front.points.empty() ? ExitStatus::nothing_valid : ExitStatus::done;
+}
+
+}  // namespace
+
+Command pareto_command() {
+  std::vector<Option> options = analysis_options();
+  options.push_back({"--max-slowdown", "5%",
+                     "Choose the best in the second objective, within this of the first"});
+  return {"pareto", "List the configurations that no other beats in every objective", options, run};
+}
+
+}  // namespace trimtab::cli
