@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/factor_model.hpp"
 #include "base/text.hpp"
@@ -138,6 +139,24 @@ class Analysis {
   LinearFit fit_;
 };
 
+// `tune` tries the default beside a design's rows. Where it alone has a further level of two
+// parameters, their main effects would be aliased for its sake.
+bool drop_lone_default(const Description& description, std::vector<Runs>& runs) {
+  const auto lone = std::ranges::find_if(
+      runs, [&](const Runs& own) { return own.trial->point == description.default_point; });
+  if (lone == runs.end()) return false;
+  std::size_t lone_levels = 0;
+  for (std::size_t i = 0; i < description.parameters.size(); ++i) {
+    std::set<std::uint32_t> others;
+    for (const Runs& own : runs) {
+      if (own.trial != lone->trial) others.insert(own.trial->point[i]);
+    }
+    if (others.size() > 1 && !others.contains(lone->trial->point[i])) ++lone_levels;
+  }
+  if (lone_levels > 1) runs.erase(lone);
+  return lone_levels > 1;
+}
+
 std::string unit_of(const Description& description, const std::string& response) {
   if (description.own_units) return "";
   if (response == "time") return "ms";
@@ -150,18 +169,22 @@ Effects fit_effects(const Tuning& tuning, const EffectOptions& options) {
   const Description& description = tuning.description;
   if (options.order == 0)
     throw InputError({"--order"}, "a term has at least one factor", "give 1 or more");
-  const std::vector<Runs> runs = read_runs(tuning, {&options.response, 1}, options.trim);
+  std::vector<Runs> runs = read_runs(tuning, {&options.response, 1}, options.trim);
   if (runs.empty()) {
     throw InputError({description.name}, format("no run has a value for '{}'", options.response),
                      "see the trials' outcomes with `trimtab show`");
   }
+  const std::size_t missing = tuning.trials.size() - runs.size();
+  const bool lacks_default = drop_lone_default(description, runs);
   const FactorModel model(description, runs, options.factors);
   std::vector<Term> terms = model.terms(options.order, most_coefficients);
   check_size(model, terms, options.order);
 
   Effects effects{options.response, unit_of(description, options.response)};
   Analysis(description, model, std::move(terms)).fill(effects);
-  if (const std::size_t missing = tuning.trials.size() - runs.size(); missing > 0) {
+  if (lacks_default)
+    effects.notes.emplace_back("left out: the default, whose levels no other configuration has");
+  if (missing > 0) {
     effects.notes.push_back(format("left out: {} that failed or had no {}",
                                    count_of(missing, "configuration"), options.response));
   }

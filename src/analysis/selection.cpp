@@ -39,7 +39,8 @@ Tuning without_disturbed_runs(const Tuning& tuning, const std::string& response)
   Tuning calm{{.name = tuning.description.name,
                .parameters = tuning.description.parameters,
                .measures = {response},
-               .own_units = tuning.description.own_units}};
+               .own_units = tuning.description.own_units,
+               .default_point = tuning.description.default_point}};
   for (Runs& runs : all) {
     const double centre = median_of(runs);
     const auto is_far = [&](const Sample& run) {

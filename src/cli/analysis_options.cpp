@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "cli/results_options.hpp"
+#include "cli/terminal.hpp"
 #include "formats/csv_names.hpp"
 #include "results/figures.hpp"
 
@@ -98,6 +99,10 @@ core::Tuning read_for_analysis(const Arguments& arguments, const std::string& fl
     std::ranges::copy(metric.formula.names(), std::back_inserter(options.measured));
 
   core::Tuning tuning = read_one_context(arguments, options);
+  // A table's notes say how it was read; a store's are about its finalists.
+  if (tuning.description.own_units) {
+    for (const std::string& note : tuning.notes) print_error("note: " + core::printable(note));
+  }
   for (Metric& metric : metrics) add_metric(tuning, std::move(metric));
   if (std::ranges::count(asked, "edp", &core::Objective::name) > 0) offer_edp(tuning);
   if (!asked.empty())

@@ -91,8 +91,10 @@ class FrontPage {
   [[nodiscard]] std::string text() const {
     Row names;
     for (const Objective& objective : description_.objectives) names.push_back(to_text(objective));
-    return format("Pareto front of {}: {} of {}\n\n{}\n{}", join(names, ", "), front_.points.size(),
-                  count_of(front_.compared, "configuration"), table(), conclusion());
+    const std::string closing = conclusion();
+    return format("Pareto front of {}: {} of {}\n\n{}{}{}", join(names, ", "), front_.points.size(),
+                  count_of(front_.compared, "configuration"), table(), closing.empty() ? "" : "\n",
+                  closing);
   }
 
  private:
@@ -154,6 +156,11 @@ class FrontPage {
     if (is(front_.all_high, point)) parts.push_back(high_name_);
     if (is(front_.all_low, point)) parts.emplace_back("all-low");
     if (number == 0) parts.emplace_back("off the front");
+    if (const Row alike = likes(point); !alike.empty()) parts.push_back("like " + first_few(alike));
+    return join(parts, "; ");
+  }
+
+  [[nodiscard]] Row likes(const FrontPoint& point) const {
     Row alike;
     const auto is_tested = [&](const FrontPoint& other) {
       return other.trial != point.trial && other.runs + point.runs > 2;
@@ -164,14 +171,16 @@ class FrontPage {
       if (!is(front_.all_high, front_.points[i]) && !is(front_.all_low, front_.points[i]))
         alike.push_back(std::to_string(i + 1));
     }
-    if (!alike.empty()) parts.push_back("like " + first_few(alike));
-    return join(parts, "; ");
+    return alike;
   }
 
   [[nodiscard]] std::string conclusion() const {
     if (std::ranges::all_of(front_.points, [](const FrontPoint& one) { return one.runs == 1; }))
       return "Each point is a single run or figure, so any difference may be noise.\n";
-    const std::string key = "A point is like those that it cannot be told apart from, at 95%.\n";
+    const auto has_a_like = [&](const FrontPoint& point) { return !likes(point).empty(); };
+    std::string key = std::ranges::any_of(front_.points, has_a_like)
+                          ? "A point is like those that it cannot be told apart from, at 95%.\n"
+                          : "";
     if (!front_.all_high && low_ == nullptr) return key;
     std::string baselines = front_.all_high ? high_name_ : "all-low";
     if (front_.all_high && low_ != nullptr) baselines = format("both {} and all-low", high_name_);

@@ -140,7 +140,7 @@ def test_bad_options_are_refused(trimtab, flags, words):
     assert words in trimtab.refusal("effects", "t.csv", *flags)
 
 
-def test_a_screening_runs_every_row_of_a_balanced_design(trimtab):
+def test_a_screening_runs_every_row_and_is_analysed_without_its_default(trimtab):
     parameters = {f"p{i}": [2, 1, 3] for i in range(11)} | {"fixed": [7]}
     trimtab.problem(parameters, metrics={"cost": "10 * p3 - p7"})
 
@@ -149,6 +149,8 @@ def test_a_screening_runs_every_row_of_a_balanced_design(trimtab):
     assert len(summary["trials"]) == 12 + 1  # the default is no row of the design
     rows = [trial["configuration"] for trial in summary["trials"]]
     assert [sum(row[f"p{i}"] == 3 for row in rows) for i in range(11)] == [6] * 11
+    idle = {f"p{i}": 0 for i in range(11)}
+    assert sizes(effects(trimtab, "p.trimtab")) == pytest.approx(idle | {"p3": 20, "p7": -2})
 
 
 def test_a_factorial_skips_rows_that_break_a_constraint(trimtab):
