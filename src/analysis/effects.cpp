@@ -184,6 +184,7 @@ Effects fit_effects(const Tuning& tuning, const EffectOptions& options) {
   Analysis(description, model, std::move(terms)).fill(effects);
   if (lacks_default)
     effects.notes.emplace_back("left out: the default, whose levels no other configuration has");
+  if (auto note = note_on_incomplete(runs)) effects.notes.push_back(std::move(*note));
   if (missing > 0) {
     effects.notes.push_back(format("left out: {} that failed or had no {}",
                                    count_of(missing, "configuration"), options.response));

@@ -23,12 +23,15 @@ double cost_of(const Objective& objective, double value) {
   return objective.maximise ? -value : value;
 }
 
-std::vector<Candidate> read_candidates(const Tuning& tuning, double trim) {
+std::vector<Candidate> read_candidates(const Tuning& tuning, double trim,
+                                       std::vector<std::string>& notes) {
   const std::vector<Objective>& objectives = tuning.description.objectives;
   std::vector<std::string> names;
   for (const Objective& objective : objectives) names.push_back(objective.name);
   std::vector<Candidate> candidates;
-  for (const Runs& runs : read_runs(tuning, names, trim)) {
+  const std::vector<Runs> all = read_runs(tuning, names, trim);
+  if (auto note = note_on_incomplete(all)) notes.push_back(std::move(*note));
+  for (const Runs& runs : all) {
     Candidate& candidate = candidates.emplace_back(Candidate{runs.trial, cloud_of(runs)});
     for (std::size_t i = 0; i < objectives.size(); ++i)
       candidate.costs.push_back(cost_of(objectives[i], candidate.cloud.mean[i]));
@@ -115,7 +118,8 @@ bool is_like(const Candidate& candidate, const Candidate* baseline) {
 
 Front find_pareto(const Tuning& tuning, double trim) {
   const Description& description = tuning.description;
-  const std::vector<Candidate> candidates = read_candidates(tuning, trim);
+  Front front;
+  const std::vector<Candidate> candidates = read_candidates(tuning, trim, front.notes);
   const std::vector<const Candidate*> best = unbeaten(candidates);
   const Candidate* high = find_at(candidates, description.default_point);
   const Candidate* low = find_at(candidates, corner(description, false));
@@ -136,7 +140,7 @@ Front find_pareto(const Tuning& tuning, double trim) {
     }
     return point;
   };
-  Front front{.compared = candidates.size()};
+  front.compared = candidates.size();
   for (const Candidate* candidate : best) front.points.push_back(describe(*candidate));
   if (high != nullptr) front.all_high = describe(*high);
   if (low != nullptr) front.all_low = describe(*low);

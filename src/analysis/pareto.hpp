@@ -34,6 +34,7 @@ struct Front {
   bool default_is_all_high = false;   // as it is for a table or a screening
   std::size_t compared = 0;           // the configurations that have every objective
   std::optional<std::size_t> chosen;  // for the caller to set, from `best_within`
+  std::vector<std::string> notes;
 };
 
 inline constexpr std::size_t most_front_points = 2000;

@@ -46,18 +46,27 @@ std::vector<Runs> read_runs(const Tuning& tuning, std::span<const std::string> n
       timed.emplace_back(std::isnan(sample.front()) ? INFINITY : sample.front(), std::move(values));
     };
     std::ranges::for_each(trial.samples, add);
+    const std::size_t incomplete = timed.empty() ? 0 : trial.samples.size() - timed.size();
     if (timed.empty() && !trial.reported.empty()) add(trial.reported);
     if (timed.empty()) continue;
 
     // Plus a hair, so that 0.29 of 100 is not 28.
     const auto share = static_cast<std::size_t>((trim * static_cast<double>(timed.size())) + 1e-9);
-    Runs& runs = all.emplace_back(Runs{&trial, {}, std::min(share, (timed.size() - 1) / 2)});
+    Runs& runs =
+        all.emplace_back(Runs{&trial, {}, std::min(share, (timed.size() - 1) / 2), incomplete});
     if (runs.trimmed > 0)
       std::ranges::stable_sort(timed, {}, [](const auto& run) { return run.first; });
     for (std::size_t i = runs.trimmed; i < timed.size() - runs.trimmed; ++i)
       runs.kept.push_back(std::move(timed[i].second));
   }
   return all;
+}
+
+std::optional<std::string> note_on_incomplete(std::span<const Runs> runs) {
+  std::size_t count = 0;
+  for (const Runs& own : runs) count += own.incomplete;
+  if (count == 0) return std::nullopt;
+  return format("left out: {} with a value that is missing or not finite", count_of(count, "run"));
 }
 
 Cloud cloud_of(const Runs& runs) {

@@ -45,6 +45,26 @@ void add_metric(core::Tuning& tuning, Metric metric) {
   description.metrics.push_back(std::move(metric));
 }
 
+// A table's column takes the name that a formula has for it, as "pkg0" for "PKG0 (J)".
+void spell_columns_as(const std::vector<Metric>& metrics, core::Description& description) {
+  std::vector<std::string> used;
+  for (const Metric& metric : metrics)
+    std::ranges::copy(metric.formula.names(), std::back_inserter(used));
+  for (const std::string& name : used) {
+    const std::vector<std::size_t> matches = core::matching_names(description.measures, name);
+    if (matches.size() != 1 || std::ranges::count(metrics, name, &Metric::name) > 0 ||
+        std::ranges::count(description.parameters, name, &core::Parameter::name) > 0) {
+      continue;
+    }
+    std::string& column = description.measures[matches.front()];
+    if (std::ranges::count(used, column) > 0) continue;
+    for (core::Objective& objective : description.objectives) {
+      if (objective.name == column) objective.name = name;
+    }
+    column = name;
+  }
+}
+
 void offer_edp(core::Tuning& tuning) {
   const std::vector<std::string> names = figure_names(tuning.description);
   const auto has = [&](const char* name) { return std::ranges::count(names, name) > 0; };
@@ -99,8 +119,9 @@ core::Tuning read_for_analysis(const Arguments& arguments, const std::string& fl
     std::ranges::copy(metric.formula.names(), std::back_inserter(options.measured));
 
   core::Tuning tuning = read_one_context(arguments, options);
-  // A table's notes say how it was read; a store's are about its finalists.
   if (tuning.description.own_units) {
+    spell_columns_as(metrics, tuning.description);
+    // A table's notes say how it was read; a store's are about its finalists.
     for (const std::string& note : tuning.notes) print_error("note: " + core::printable(note));
   }
   for (Metric& metric : metrics) add_metric(tuning, std::move(metric));

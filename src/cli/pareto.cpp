@@ -15,6 +15,7 @@ void write_all(core::JsonWriter& json, const core::Tuning& tuning, const core::F
   write_front_point(json.key("all_low"), tuning, front.all_low);
   if (front.chosen) write_front_point(json.key("chosen"), tuning, front.points[*front.chosen]);
   json.field("new_trade_off", has_new_trade_off(front));
+  json.key("notes").array(front.notes, [&](const std::string& note) { json.value(note); });
 }
 
 std::string page(const core::Tuning& tuning, const core::Front& front, double loss) {

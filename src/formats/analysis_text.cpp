@@ -225,7 +225,9 @@ std::string effects_text(const Effects& effects) {
 std::string front_text(const Tuning& tuning, const Front& front,
                        std::span<const std::string> shown_parameters) {
   if (front.points.empty()) return "There is no front: no configuration has every objective.\n";
-  return printable(FrontPage(tuning, front, shown_parameters).text());
+  std::string text = FrontPage(tuning, front, shown_parameters).text();
+  for (const std::string& note : front.notes) text += format("note: {}\n", note);
+  return printable(text);
 }
 
 }  // namespace trimtab::core

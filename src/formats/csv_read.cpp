@@ -119,6 +119,22 @@ std::optional<std::string> note_on_letter_case(const Parameter& parameter) {
   return std::nullopt;
 }
 
+// A word in one row, where every other value fills several, is most often a slip.
+std::optional<std::string> note_on_stray_word(const Tuning& tuning, std::size_t column) {
+  const Parameter& parameter = tuning.description.parameters[column];
+  std::vector<std::size_t> runs(parameter.values.size());
+  for (const Trial& trial : tuning.trials) runs[trial.point[column]] += trial.samples.size();
+  const auto is_rare = [](std::size_t count) { return count < 4; };
+  const auto stray = std::ranges::find(runs, 1U);
+  if (runs.size() < 3 || stray == runs.end() || std::ranges::count_if(runs, is_rare) > 1)
+    return std::nullopt;
+  const auto* text = std::get_if<std::string>(&parameter.values[stray - runs.begin()]);
+  if (text == nullptr) return std::nullopt;
+  return format(
+      "{} in column {} has only one run, and counts as a value of its own; check its spelling",
+      shown(*text), shown(parameter.name));
+}
+
 class TrialReader {
  public:
   TrialReader(CsvTable table, const LoadOptions& options) : table_(std::move(table)) {
@@ -136,9 +152,11 @@ class TrialReader {
   Tuning read(const std::string& name) && {
     Tuning tuning = read_rows();
     Description& description = tuning.description;
-    for (Parameter& parameter : description.parameters) {
-      widen_beside_fractions(parameter.values);
-      if (auto note = note_on_letter_case(parameter)) table_.notes.push_back(std::move(*note));
+    for (std::size_t i = 0; i < description.parameters.size(); ++i) {
+      widen_beside_fractions(description.parameters[i].values);
+      auto note = note_on_letter_case(description.parameters[i]);
+      if (!note) note = note_on_stray_word(tuning, i);
+      if (note) table_.notes.push_back(std::move(*note));
     }
     description.name = tuning.context.device = name;
     description.measures = std::move(names_);

@@ -105,8 +105,19 @@ def test_the_high_level_of_a_tables_text_does_not_depend_on_the_order_of_rows(tr
     assert (clock["effect"], clock["p"]) == (pytest.approx(-2), None)
 
 
-def test_a_metrics_columns_are_not_taken_for_factors(trimtab):
-    write_rows(trimtab, "A,pkg0,pkg1,time", [(-1, 1, 2, 2), (1, 4, 5, 3)])
+def test_a_stray_word_and_a_run_with_a_gap_are_pointed_out(trimtab):
+    rows = [("low", 2, 1), ("high", 1, 2)] * 4 + [("low.", 2, 1), ("high", 1, "NA")]
+    write_rows(trimtab, "mode,time,energy", rows)
+
+    for words in [["effects", "--response"], ["pareto", "--objective"]]:
+        result = trimtab(*words, "time,energy", "t.csv")
+        assert "'low.' in column 'mode' has only one run" in result.stderr
+        assert "left out: 1 run with a value that is missing" in result.stdout
+
+
+@pytest.mark.parametrize("header", ["A,pkg0,pkg1,time", "A,PKG0,pkg1 (J),Time"])
+def test_a_metrics_columns_are_not_taken_for_factors(trimtab, header):
+    write_rows(trimtab, header, [(-1, 1, 2, 2), (1, 4, 5, 3)])
     found = effects(trimtab, "t.csv", "--response", "edp", "--metric", "energy=pkg0+pkg1")
     assert sizes(found) == pytest.approx({"A": 27 - 6})
 
