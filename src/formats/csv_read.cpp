@@ -2,6 +2,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "analysis/levels.hpp"
 #include "base/text.hpp"
 #include "formats/csv.hpp"
 #include "formats/csv_columns.hpp"
@@ -46,6 +47,10 @@ Positions find_responses(const CsvTable& table, const LoadOptions& options,
                        "leave it out of one of the two");
     }
   }
+  for (const std::string& name : options.measured) {
+    const Positions found = matching_names(names, name);
+    if (found.size() == 1 && !has(factors, found.front())) asked.push_back(found.front());
+  }
   Positions responses;
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool is_recognised = quantity_named(names[i]) != Quantity::unknown && !has(factors, i);
@@ -87,17 +92,13 @@ void widen_beside_fractions(std::vector<Value>& values) {
   }
 }
 
-// Text has no order, so its high level is the one that is named so, or else the later in the
-// alphabet, as "on" and "yes" are.
 std::optional<Point> all_high(const std::vector<Parameter>& parameters) {
+  const auto has_two = [](const Parameter& parameter) { return parameter.values.size() == 2; };
+  if (std::ranges::none_of(parameters, has_two)) return std::nullopt;
   Point point;
   for (const Parameter& parameter : parameters) {
-    if (parameter.values.size() != 2) return std::nullopt;
-    const auto height = [](const Value& value) {
-      const std::string word = lower_case(to_text(value));
-      return std::tuple(to_number(value), word == "+" || word == "high" || word == "hi", word);
-    };
-    point.push_back(height(parameter.values[1]) > height(parameter.values[0]) ? 1 : 0);
+    if (parameter.values.size() > 2) return std::nullopt;
+    point.push_back(is_higher_in_a_table(parameter.values.back(), parameter.values[0]) ? 1 : 0);
   }
   return point;
 }
@@ -118,6 +119,22 @@ std::optional<std::string> note_on_letter_case(const Parameter& parameter) {
   return std::nullopt;
 }
 
+// A word in one row, where every other value fills several, is most often a slip.
+std::optional<std::string> note_on_stray_word(const Tuning& tuning, std::size_t column) {
+  const Parameter& parameter = tuning.description.parameters[column];
+  std::vector<std::size_t> runs(parameter.values.size());
+  for (const Trial& trial : tuning.trials) runs[trial.point[column]] += trial.samples.size();
+  const auto is_rare = [](std::size_t count) { return count < 4; };
+  const auto stray = std::ranges::find(runs, 1U);
+  if (runs.size() < 3 || stray == runs.end() || std::ranges::count_if(runs, is_rare) > 1)
+    return std::nullopt;
+  const auto* text = std::get_if<std::string>(&parameter.values[stray - runs.begin()]);
+  if (text == nullptr) return std::nullopt;
+  return format(
+      "{} in column {} has only one run, and counts as a value of its own; check its spelling",
+      shown(*text), shown(parameter.name));
+}
+
 class TrialReader {
  public:
   TrialReader(CsvTable table, const LoadOptions& options) : table_(std::move(table)) {
@@ -135,9 +152,11 @@ class TrialReader {
   Tuning read(const std::string& name) && {
     Tuning tuning = read_rows();
     Description& description = tuning.description;
-    for (Parameter& parameter : description.parameters) {
-      widen_beside_fractions(parameter.values);
-      if (auto note = note_on_letter_case(parameter)) table_.notes.push_back(std::move(*note));
+    for (std::size_t i = 0; i < description.parameters.size(); ++i) {
+      widen_beside_fractions(description.parameters[i].values);
+      auto note = note_on_letter_case(description.parameters[i]);
+      if (!note) note = note_on_stray_word(tuning, i);
+      if (note) table_.notes.push_back(std::move(*note));
     }
     description.name = tuning.context.device = name;
     description.measures = std::move(names_);
@@ -276,6 +295,7 @@ class TrialReader {
 Results read_csv(InputStream& input, const Path& file, LoadOptions options) {
   std::vector<std::string> wanted = options.factors;
   for (const Objective& one : asked_objectives(options.objectives)) wanted.push_back(one.name);
+  std::ranges::copy(options.measured, std::back_inserter(wanted));
   CsvTable table = read_table(input, wanted);
   const std::vector<std::string> names = table.names();
   const bool is_export = csv_export::is_header(names);
