@@ -20,6 +20,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 add_subdirectory(src)
+add_subdirectory(hooks)
 if(TRIMTAB_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -22,7 +22,7 @@ foreach(module base expr stats os space problem results measure analysis executo
 endforeach()
 
 # Each public header must compile alone, with nothing from src/.
-file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/trimtab/*.hpp)
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/trimtab/*.h*)
 foreach(header ${public_headers})
   get_filename_component(name ${header} NAME_WE)
   add_test(NAME PublicHeader.${name}_stands_alone COMMAND ${CMAKE_CXX_COMPILER} -std=c++20

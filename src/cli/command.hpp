@@ -36,9 +36,11 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>> words;
   std::optional<std::vector<std::string>> program;  // what follows "--"
 
-  [[nodiscard]] bool has(const std::string& name) const { return !words.at(name).empty(); }
+  [[nodiscard]] bool has(const std::string& name) const { return !all(name).empty(); }
+  // None for an option that this command lacks.
   [[nodiscard]] const std::vector<std::string>& all(const std::string& name) const {
-    return words.at(name);
+    static const std::vector<std::string> none;
+    return words.contains(name) ? words.at(name) : none;
   }
   [[nodiscard]] std::string get(const std::string& name) const {
     return has(name) ? words.at(name).back() : "";
@@ -60,6 +62,7 @@ struct Command {
 [[nodiscard]] Command replay_command();
 [[nodiscard]] Command effects_command();
 [[nodiscard]] Command pareto_command();
+[[nodiscard]] Command screen_command();
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command devices_command();
 

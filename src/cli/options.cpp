@@ -4,6 +4,7 @@
 
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "cli/analysis_options.hpp"
 #include "cli/one_liner.hpp"
 #include "study/tune.hpp"
 
@@ -63,12 +64,7 @@ Option max_slowdown_option() {
 
 std::optional<double> read_max_slowdown(const Arguments& arguments) {
   if (!arguments.has("--max-slowdown")) return std::nullopt;
-  const std::string text = arguments.get("--max-slowdown");
-  const auto percent =
-      core::to_number(core::parse_value(core::trim(text.substr(0, text.size() - 1))));
-  if (text.ends_with('%') && percent && *percent >= 0) return *percent / 100;
-  throw InputError({"--max-slowdown"}, format("'{}' is not a percentage", text),
-                   "write it like 5%");
+  return read_share(arguments, "--max-slowdown");
 }
 
 std::optional<std::uint32_t> read_samples(const Arguments& arguments) {

@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 
 namespace trimtab::core {
-namespace {
 
 Path find_worker() {
   if (const auto named = environment_variable("TRIMTAB_WORKER")) return absolute(Path(*named));
@@ -24,8 +23,6 @@ Path find_worker() {
   throw InputError({}, format("cannot find trimtab-worker in '{}' or on the PATH", beside.string()),
                    "copy it there, or set TRIMTAB_WORKER to its path");
 }
-
-}  // namespace
 
 WorkerProcess::WorkerProcess(Role role, const Path& folder, Environment environment) {
   Descriptor workers_end;

@@ -9,6 +9,9 @@
 
 namespace trimtab::core {
 
+// The file of trimtab-worker. Throws if there is none.
+[[nodiscard]] Path find_worker();
+
 enum class Role : std::uint8_t { build, device, guardian };
 
 // A running trimtab-worker. Destroying it ends it and everything that it started.

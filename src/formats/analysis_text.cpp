@@ -4,30 +4,11 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "formats/aligned.hpp"
 #include "results/figures.hpp"
 
 namespace trimtab::core {
 namespace {
-
-using Row = std::vector<std::string>;
-
-// The first row is the heading. `sides` has '<' or '>' for each column, and a column with nothing
-// under its heading is left out.
-std::string aligned(const std::vector<Row>& rows, std::string_view sides) {
-  Row lines(rows.size());
-  for (std::size_t column = 0; column < sides.size(); ++column) {
-    std::size_t width = 0;
-    for (const Row& row : std::span(rows).subspan(1)) width = std::max(width, row[column].size());
-    if (width == 0) continue;
-    width = std::max(width, rows.front()[column].size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      lines[i] += sides[column] == '<' ? format("{:<{}}  ", rows[i][column], width)
-                                       : format("{:>{}}  ", rows[i][column], width);
-    }
-  }
-  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
-  return join(lines, "\n") + "\n";
-}
 
 std::string first_few(std::span<const std::string> names) {
   constexpr std::size_t most = 5;

@@ -53,9 +53,11 @@ Child spawn(const Command& command, int channel) {
     posix_spawn_file_actions_adddup2(&actions, childs_end.get(), STDERR_FILENO);
   }
   if (channel >= 0) posix_spawn_file_actions_adddup2(&actions, channel, channel_descriptor);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO,
-                                   command.input.empty() ? "/dev/null" : command.input.c_str(),
-                                   O_RDONLY, 0);
+  if (!command.shares_input) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO,
+                                     command.input.empty() ? "/dev/null" : command.input.c_str(),
+                                     O_RDONLY, 0);
+  }
   if (!command.folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
   }

@@ -20,6 +20,7 @@ struct Command {
   Path folder;                     // empty for the current one
   Environment environment;         // on top of ours
   Path input;                      // the file that is its stdin; empty for none
+  bool shares_input = false;       // it reads our stdin
   bool shares_output = false;      // it prints where we do, and not to Child::output
   bool leads_group = false;        // so that a signal to its group spares us
 };

@@ -48,7 +48,7 @@ bool is_reusable(const Trial& trial, const Space& space, const TuneOptions& opti
 }  // namespace
 
 void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOptions& options,
-            Listener& listener) {
+            Listener& listener, const std::vector<Point>* only) {
   constexpr std::size_t most_named = 8;
   std::vector<std::string> names;
   for (const Parameter& parameter : tuning.description.parameters) names.push_back(parameter.name);
@@ -61,7 +61,8 @@ void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOp
       tuning, {std::move(ingredients),
                confirmation_terms(executor.instance().problem(), tuning.description, options),
                [&](const Trial& trial) {
-                 return is_reusable(trial, executor.instance().space(), options);
+                 return (only == nullptr || std::ranges::count(*only, trial.point) > 0) &&
+                        is_reusable(trial, executor.instance().space(), options);
                }});
   if (changed.empty() || trials == 0) return;
   if (changed.size() > most_named) {

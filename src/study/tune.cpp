@@ -25,7 +25,7 @@ std::string plan_text(const SearchPlan& plan, const Space& space, const Tuning& 
                    : format("{} {:.2g} configurations", is_past_doubles ? "more than" : "about",
                             space.estimated_size());
   std::string extent =
-      plan.trials && plan.trials != space.size() ? format("{} of {}", *plan.trials, size) : size;
+      plan.total() && plan.total() != space.size() ? format("{} of {}", *plan.total(), size) : size;
   if (plan.time) extent += " for " + duration_text(*plan.time);
   const NamedValues& given = tuning.description.overrides;
   return format("tuning {} on {}{}{}: {} search over {}", tuning.description.name,
@@ -45,7 +45,7 @@ class Run {
         search_({executor.instance().space(), options.seed, prior}, plan_,
                 executor.instance().default_point()),
         progress_{.reused = ledger.tuning().trials.size(),
-                  .total = plan_.trials,
+                  .total = plan_.total(),
                   .started = Clock::now()} {
     if (executor.meters_slowly() && !options.samples) triage_.emplace(executor, ledger);
     if (plan_.time) progress_.deadline = after(*plan_.time);

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
 #include "base/overloaded.hpp"
 #include "executor/backends.hpp"
@@ -49,7 +50,10 @@ class Server {
     while (inbox.fill_from(channel_)) {
       while (const auto message = inbox.take()) answer(decode_request(*message).value());
     }
-    if (keeper_) keeper_->restore();
+    if (!keeper_ || !clocks_are_changed()) return;
+    // The tuner was killed, and a program that sets frequencies may outlive it by a moment.
+    std::this_thread::sleep_for(Milliseconds(200));
+    keeper_->restore();
   }
 
   void reply(const Reply& message) const { send_message(channel_, encode(message)); }

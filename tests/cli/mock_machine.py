@@ -79,11 +79,12 @@ class Machine:
         """`zones` gives each folder its name and watts. The file `load` multiplies them all."""
         zones = zones or {"intel-rapl:0": ("package-0", 100)}
         folders = {self.root / "class/powercap" / zone: zones[zone] for zone in zones}
-        for folder, (name, _) in folders.items():
-            self.put(folder, name=name, energy_uj=0, max_energy_range_uj=joules_to_wrap * 10**6)
+        for folder, (name, watts) in folders.items():
+            start = watts % joules_to_wrap * 10**6
+            self.put(folder, name=name, energy_uj=start, max_energy_range_uj=joules_to_wrap * 10**6)
 
         def tick():
-            seconds, last, load = 0, time.monotonic(), 1
+            seconds, last, load = 1, time.monotonic(), 1
             while not self.stop.wait(step):
                 with suppress(OSError, ValueError):
                     load = float((self.trimtab.folder / "load").read_text())

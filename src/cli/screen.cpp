@@ -1,0 +1,154 @@
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/one_liner.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_display.hpp"
+#include "cli/screening_output.hpp"
+#include "cli/search_options.hpp"
+#include "cli/terminal.hpp"
+#include "study/apply.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+using core::format;
+using core::InputError;
+
+constexpr double usual_slowdown = 0.05;
+
+core::Knob read_knob(const Arguments& arguments) {
+  std::optional<core::Knob::Levels> levels;
+  if (arguments.has("--levels")) {
+    const std::vector<Value> values =
+        read_values("--levels", arguments.get("--levels"), "--levels");
+    const auto number = [&](std::size_t i) { return core::to_number(values[i]).value_or(0); };
+    if (values.size() != 2 || std::min(number(0), number(1)) < 1 || number(0) == number(1)) {
+      throw InputError({"--levels"},
+                       format("'{}' is not two different levels", arguments.get("--levels")),
+                       "write threads like 4,8, and frequencies in MHz like 1800,2400");
+    }
+    levels = number(0) < number(1) ? core::Knob::Levels{values[0], values[1]}
+                                   : core::Knob::Levels{values[1], values[0]};
+  }
+  const std::string name =
+      arguments.has("--knob") ? core::lower_case(arguments.get("--knob")) : "threads";
+  if (name == "frequency" && !arguments.has("--allow-clock-changes")) {
+    throw InputError({"--knob"}, "'frequency' changes a setting of the whole machine",
+                     "add --allow-clock-changes; the old setting is put back afterwards");
+  }
+  return {name, levels};
+}
+
+// Threads need nothing of ours but the hook. Frequencies need a guardian.
+std::string command_for(const core::Problem& program, const core::Knob& knob,
+                        const std::string& settings) {
+  const auto& target = std::get<core::CommandTarget>(program.target);
+  std::vector<std::string> words;
+  for (const auto& [name, value] : target.environment)
+    words.push_back(name + "=" + core::shell_word(value.expand({})));
+  if (knob.is_frequency()) {
+    const auto [low, high] = knob.levels_of({});
+    words.push_back(
+        format("trimtab screen --knob frequency --levels {},{} --allow-clock-changes --apply {} --",
+               core::to_text(low), core::to_text(high), core::shell_word(settings)));
+  } else if (!settings.empty()) {
+    for (const auto& [name, value] : environment_for(knob, settings))
+      words.push_back(name + "=" + core::shell_word(value));
+  }
+  for (const core::Template& word : target.run) words.push_back(core::shell_word(word.expand({})));
+  return core::join(words, " ");
+}
+
+core::ScreenOptions read_options(const Arguments& arguments, const core::Problem& program) {
+  core::ScreenOptions options{
+      .executor = read_measuring_options(arguments),
+      .store = arguments.has("--store") ? arguments.get("--store") : program.name + ".trimtab",
+      .objectives = core::join(arguments.all("--objective"), ","),
+      .fold_over = arguments.has("--fold-over"),
+      .seed = read_seed(arguments)};
+  if (arguments.has("--replicates"))
+    options.replicates =
+        static_cast<std::uint32_t>(read_integer(arguments, "--replicates", 1, 1000));
+  if (!arguments.has("--timeout")) options.executor.timeout = std::chrono::hours(1);
+  return options;
+}
+
+ExitStatus apply(const Arguments& arguments, const core::Knob& knob) {
+  (void)stop_on_signals();  // Ctrl-C is for the program
+  const int status = run_with_levels(*arguments.program, knob, arguments.get("--apply"));
+  return ExitStatus{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)};
+}
+
+ExitStatus run(const Arguments& typed) {
+  if (!typed.program || typed.program->empty())
+    throw InputError({"trimtab screen"}, "no program follows '--'",
+                     "write it like trimtab screen -- ./app input.dat");
+  const core::Knob knob = read_knob(typed);
+  if (typed.has("--apply")) return apply(typed, knob);
+  Arguments arguments = typed;
+  // There are no parameters, so braces are the program's own.
+  for (std::string& word : *arguments.program)
+    word = core::replaced(core::replaced(word, "{", "{{"), "}", "}}");
+  const core::Problem program = problem_from(arguments);
+  const core::ScreenOptions options = read_options(arguments, program);
+  const double slowdown = read_max_slowdown(arguments).value_or(usual_slowdown);
+  const core::Screening screening = [&] {
+    ProgressDisplay display;
+    return core::screen(program, knob, options, stop_on_signals(), display);
+  }();
+
+  ScreeningReport report{.screening = screening, .knob = knob.name(), .max_slowdown = slowdown};
+  if (screening.factorial) {
+    core::Front& front = report.front.emplace(find_pareto(*screening.factorial, 0.05));
+    if (!front.points.empty())
+      front.chosen = best_within(*screening.factorial, front, slowdown).value_or(0);
+    for (const core::FrontPoint& point : front.points)
+      report.commands.push_back(
+          command_for(program, knob, settings_of(screening, knob, *point.trial)));
+  }
+  if (screening.interrupted) print_error("interrupted; run the same command to resume");
+  if (screening.factorial) print_error("the runs are in " + options.store.string());
+  if (arguments.has("--json")) {
+    print_json(
+        [&](core::JsonWriter& json) { json.object([&] { write_screening(json, report); }); });
+  } else {
+    print(screening_text(report));
+  }
+  if (screening.interrupted) return ExitStatus::interrupted;
+  return report.front && report.front->points.empty() ? ExitStatus::nothing_valid
+                                                      : ExitStatus::done;
+}
+
+}  // namespace
+
+Command screen_command() {
+  std::vector<Option> options = {
+      {"--knob", "threads|frequency", "What to turn down in a region; default: threads"},
+      {"--levels", "LOW,HIGH",
+       "Threads or MHz; default: half the program's threads, or 3/4 of the top frequency"},
+      {"--objective", "NAME", "Default: time,energy; with no meter, time,cpu_time",
+       Option::Kind::repeated},
+      {"--replicates", "N", "Runs of each setting; default: 5"},
+      {"--fold-over", "", "Twice the runs, to keep main effects clear of two-region interactions",
+       Option::Kind::flag},
+      {"--max-slowdown", "5%",
+       "The loss of speed allowed for the point that is chosen; default: 5%"},
+      {"--store", "FILE", "Where runs are kept; default: PROGRAM.trimtab"},
+      {"--seed", "N", "For the order of the runs; default: 0"},
+      {"--timeout", "TIME", "The limit on one run; default: 1h"},
+      {"--apply", "LEVELS",
+       "Screen nothing, and run the program once at the levels that a screening printed"}};
+  for (Option& option : measuring_options()) {
+    for (const char* name :
+         {"--env", "--expect", "--read", "--input", "--meter", "--allow-clock-changes"}) {
+      if (option.name == name) options.push_back(option);
+    }
+  }
+  return {"screen", "Find the parallel regions of a program, after --, where energy can be saved",
+          options, run, true};
+}
+
+}  // namespace trimtab::cli

@@ -1,0 +1,146 @@
+#include "study/regions.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "base/text.hpp"
+#include "executor/worker_process.hpp"
+#include "study/symbols.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using regions::Kind;
+
+struct Found {
+  Region region;
+  Kind kind = Kind::marked;
+  std::string label;
+  CodeAddress address;
+  std::uint64_t first_entered = 0;
+};
+
+template <std::size_t size>
+std::string text_of(const std::array<char, size>& letters) {
+  return {letters.data(), strnlen(letters.data(), size)};
+}
+
+void add_table(const regions::Table& table, std::map<std::string, Found>& found, RegionLog& log) {
+  log.switch_cost =
+      std::max<Milliseconds>(log.switch_cost, std::chrono::nanoseconds(table.switch_nanoseconds));
+  if (table.lost_entries > 0 && log.notes.empty())
+    log.notes.emplace_back("there are too many regions for all to be counted");
+  for (const regions::Region& own : table.regions) {
+    const std::string id = text_of(own.id);
+    if (!own.is_ready || own.calls == 0 || id.empty()) continue;
+    Region& region = found
+                         .try_emplace(id, Found{{id},
+                                                own.kind,
+                                                text_of(own.label),
+                                                {text_of(own.module), own.offset},
+                                                own.first_entered})
+                         .first->second.region;
+    region.calls += own.calls;
+    region.time += std::chrono::nanoseconds(own.nanoseconds);
+    region.threads = std::max<std::int64_t>(region.threads, own.threads);
+  }
+}
+
+Symbol symbol_of(const Found& found, const Symbol& at_its_address) {
+  if (found.kind == Kind::marked) return {found.label};
+  if (found.kind == Kind::kokkos)
+    return {is_mangled_type(found.label) ? function_of_type(found.label) : found.label};
+  if (const auto fields = split(found.label, ';'); fields.size() >= 3 && fields[0] != "unknown")
+    return {plain_function_name(fields[1]), fields[0], fields[2]};
+  return at_its_address.function.empty() ? Symbol{found.region.id} : at_its_address;
+}
+
+std::string as_identifier(std::string_view text) {
+  constexpr std::size_t longest = 48;
+  std::string name;
+  for (const char letter : text.substr(0, longest)) {
+    const bool is_kept = is_identifier(std::string("_") + letter);
+    if (is_kept || !name.ends_with('_')) name += is_kept ? letter : '_';
+  }
+  while (name.ends_with('_')) name.pop_back();
+  return is_identifier(name) ? name : "region_" + name;
+}
+
+// Regions of one function go by their lines, or else by their order.
+void make_names_distinct(std::vector<Region>& regions) {
+  std::map<std::string, int> uses;
+  for (const Region& region : regions) ++uses[region.name];
+  std::map<std::string, int> seen;
+  std::set<std::string> taken;
+  for (Region& region : regions) {
+    const int order = ++seen[region.name];
+    if (uses[region.name] > 1)
+      region.name +=
+          "_" + (region.place.empty() ? std::to_string(order)
+                                      : region.place.substr(region.place.rfind(':') + 1));
+    while (!taken.insert(region.name).second) region.name += format("_{}", order);
+  }
+}
+
+}  // namespace
+
+Environment hook_environment() {
+  const Path library = find_worker().parent_path() / "libtrimtab-regions.so";
+  std::error_code ignored;
+  if (!exists(library, ignored))
+    throw InputError({}, format("cannot find '{}'", library.string()),
+                     "copy it there, beside trimtab-worker");
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    throw InputError(
+        {},
+        format("'{}' cannot be preloaded, since its path has a blank or a colon", library.string()),
+        "move Trimtab to another folder");
+  }
+  const auto others = environment_variable("LD_PRELOAD");
+  // Kokkos 3 reads the first of its two variables, and Kokkos 4 the second.
+  return {{"LD_PRELOAD", (others ? *others + ":" : "") + library.string()},
+          {"KOKKOS_PROFILE_LIBRARY", library},
+          {"KOKKOS_TOOLS_LIBS", library}};
+}
+
+RegionLog read_region_log(const Path& folder) {
+  RegionLog log;
+  std::map<std::string, Found> by_id;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const auto bytes = try_read_file(entry.path());
+    if (!bytes || bytes->size() != sizeof(regions::Table)) continue;
+    const auto table = std::make_unique<regions::Table>();
+    std::memcpy(static_cast<void*>(table.get()), bytes->data(), bytes->size());
+    add_table(*table, by_id, log);
+  }
+  std::vector<Found> found;
+  for (auto& [id, one] : by_id) found.push_back(std::move(one));
+  std::ranges::sort(found, {}, &Found::first_entered);
+
+  std::vector<CodeAddress> addresses(found.size());
+  std::ranges::transform(found, addresses.begin(), &Found::address);
+  const std::vector<Symbol> symbols = look_up_symbols(addresses);
+  bool lacks_names = false;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Symbol symbol = symbol_of(found[i], symbols[i]);
+    Region& region = log.regions.emplace_back(found[i].region);
+    region.kind = found[i].kind == Kind::marked   ? "marked"
+                  : found[i].kind == Kind::kokkos ? "kokkos"
+                                                  : "openmp";
+    region.name = as_identifier(symbol.function);
+    if (!symbol.file.empty())
+      region.place = format("{}:{}", Path(symbol.file).filename().string(), symbol.line);
+    lacks_names |= symbol.function == region.id;
+  }
+  make_names_distinct(log.regions);
+  if (lacks_names)
+    log.notes.emplace_back(
+        "some regions go by their addresses; for names, install addr2line and do not strip the "
+        "program");
+  return log;
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,291 @@
+#include "study/screen.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "analysis/selection.hpp"
+#include "base/text.hpp"
+#include "energy/counter.hpp"
+#include "executor/workshop.hpp"
+#include "search/designs.hpp"
+#include "stats/designs.hpp"
+#include "study/describe.hpp"
+#include "study/ledger.hpp"
+#include "study/resume.hpp"
+
+namespace trimtab::core {
+namespace {
+
+// A region can save only a part of its time, so an entry must last several switches to repay one.
+constexpr double switches_to_repay = 4;
+constexpr const char* phase_name = "phase";
+
+// Values hold paths, and those may hold braces.
+void add_variables(Problem& problem, const Environment& variables, bool are_templates) {
+  for (const auto& [name, value] : variables) {
+    const std::string text =
+        are_templates ? value : replaced(replaced(value, "{", "{{"), "}", "}}");
+    std::get<CommandTarget>(problem.target).environment.push_back({name, Template(text, {}, name)});
+  }
+}
+
+bool has_meter() try { return !open_rapl().name.empty(); } catch (const InputError&) {
+  return false;
+}
+
+bool is_screened(const ScreenedRegion& entry) { return entry.set_aside.empty(); }
+
+std::string reason_to_set_aside(const ScreenedRegion& entry, Milliseconds switch_cost) {
+  const Region& region = entry.region;
+  if (entry.levels.low == entry.levels.high) {
+    if (region.kind == "kokkos") return "Kokkos sets its team's size";
+    return region.threads == 0 ? "the program sets its team's size"
+                               : "it has no more threads than the low level";
+  }
+  const Milliseconds each = region.time / region.calls;
+  if (each >= switches_to_repay * switch_cost) return {};
+  return format("{} an entry cannot repay a switch", duration_text(each));
+}
+
+class Screener {
+ public:
+  Screener(Problem program, const Knob& knob, ScreenOptions options, const StopFlag& stop,
+           Listener& listener)
+      : base_(std::move(program)),
+        knob_(knob),
+        options_(std::move(options)),
+        listener_(listener),
+        workshop_(open_workshop(base_, options_.executor, stop)),
+        random_(options_.seed) {
+    if (options_.objectives.empty()) {
+      const bool is_metered =
+          !options_.executor.meters.empty() || knob.is_frequency() || has_meter();
+      options_.objectives = is_metered ? "time,energy" : "time,cpu_time";
+      if (!is_metered)
+        found_.notes.emplace_back(
+            "no energy was measured, since no meter can be read; CPU time stands beside the time");
+    }
+    ask_for_energy(base_, options_.executor.meters, objective_names(options_.objectives));
+    objectives_ = objectives_for(base_, options_.objectives);
+    base_.words.clear();  // they would not repeat a trial
+    std::ranges::move(knob.constants(), std::back_inserter(base_.constants));
+    add_variables(base_, hook_environment(), false);
+  }
+
+  Screening run() && {
+    try {
+      find_regions();
+      if (std::ranges::any_of(found_.regions, is_screened)) {
+        screen_all();
+        cross_the_selected();
+      }
+    } catch (const Stopped&) {
+      found_.interrupted = true;
+    }
+    return std::move(found_);
+  }
+
+ private:
+  void find_regions() {
+    Problem problem = base_;
+    add_variables(
+        problem,
+        {{regions::log_variable, "{run_dir}"}, {regions::probe_variable, knob_.probe_level()}},
+        true);
+    add_variables(problem, knob_.environment(""), false);
+    const auto executor = open_executor(std::move(problem), options_.executor, workshop_);
+    const Trial trial = executor->measure({}, {.kind = SamplingRule::Kind::check}, {});
+    executor->restore_machine();
+    ++found_.runs;
+    if (trial.failure) {
+      throw InputError({},
+                       format("the program fails as it is ({}): {}", to_string(trial.outcome()),
+                              trial.failure->message),
+                       trial.failure->limit > Seconds(0) ? "raise --timeout"
+                                                         : "see that the command works by itself");
+    }
+    RegionLog log = read_region_log(workshop_->program_folders.for_run());
+    if (log.regions.empty()) {
+      throw InputError({}, "the program entered no parallel region of OpenMP's or Kokkos's",
+                       "link it dynamically, since a static program cannot be hooked; or mark its "
+                       "phases with trimtab/region.h");
+    }
+    std::ranges::move(log.notes, std::back_inserter(found_.notes));
+    found_.run_time = Milliseconds(trial.samples.front().front());
+    found_.switch_cost = log.switch_cost + knob_.latency();
+    for (Region& region : log.regions) {
+      while (is_taken(region.name)) region.name += "_";
+      ScreenedRegion& entry =
+          found_.regions.emplace_back(ScreenedRegion{region, knob_.levels_of(region)});
+      entry.set_aside = reason_to_set_aside(entry, found_.switch_cost);
+    }
+    keep_the_longest();
+  }
+
+  // A function may be called `time`, `power` or `lambda`, and a parameter may not.
+  [[nodiscard]] bool is_taken(const std::string& name) const {
+    Problem probe = base_;
+    probe.parameters.push_back({name, std::vector<Value>{true}});
+    try {
+      check_problem(probe, {});
+    } catch (const InputError&) {
+      return true;
+    }
+    const auto is_it = [&](const ScreenedRegion& entry) { return entry.region.name == name; };
+    return name == phase_name || sets_a_clock(name) ||
+           measure_names(probe) != measure_names(base_) ||
+           std::ranges::any_of(found_.regions, is_it);
+  }
+
+  void keep_the_longest() {
+    std::vector<ScreenedRegion*> kept;
+    for (ScreenedRegion& entry : found_.regions | std::views::filter(is_screened))
+      kept.push_back(&entry);
+    std::ranges::stable_sort(kept, std::greater{},
+                             [](const ScreenedRegion* entry) { return entry->region.time; });
+    for (ScreenedRegion* entry : kept | std::views::drop(most_screened))
+      entry->set_aside = format("it is not among the {} longest", most_screened);
+  }
+
+  // A command with one parameter for each region, whose default is all-high.
+  [[nodiscard]] Problem problem_for(const std::string& phase) const {
+    Problem problem = base_;
+    problem.constants.push_back({phase_name, Value(phase)});
+    std::vector<std::string> settings;
+    for (const auto& [region, levels, set_aside] :
+         found_.regions | std::views::filter(is_screened)) {
+      problem.parameters.push_back({region.name, std::vector{levels.low, levels.high}});
+      problem.defaults.push_back({region.name, levels.high});
+      settings.push_back(
+          format("{}={{{}}}", replaced(replaced(region.id, "{", "{{"), "}", "}}"), region.name));
+    }
+    add_variables(problem, knob_.environment(join(settings, ";")), true);
+    return problem;
+  }
+
+  [[nodiscard]] std::size_t factor_count() const {
+    return std::ranges::count_if(found_.regions, is_screened);
+  }
+
+  void screen_all() {
+    const Design design = distinct(plackett_burman(factor_count(), options_.fold_over));
+    const std::size_t most_after =
+        (std::size_t{1} << std::min(factor_count(), most_in_a_factorial)) +
+        (factor_count() > most_in_a_factorial ? 1 : 0);
+    const std::size_t runs = design.size() * options_.replicates;
+    listener_.on_note(
+        format("screening {} of {} in {} runs, about {}; then a factorial of {} to {} runs",
+               factor_count(), count_of(found_.regions.size(), "region"), runs,
+               duration_text(runs * found_.run_time), 2 * options_.replicates,
+               most_after * options_.replicates));
+    run_design("screening", design, found_.screening);
+
+    const std::vector<std::string> responses = objective_names(options_.objectives);
+    for (const std::string& response : responses)
+      found_.effects.push_back(fit_effects(*found_.screening, {.response = response}));
+    found_.selected = select_factors(*found_.screening, responses);
+    if (found_.selected.size() <= most_in_a_factorial) return;
+    found_.notes.push_back(format(
+        "these regions have effects too, but a factorial takes only the {} largest: {}",
+        most_in_a_factorial, join(std::span(found_.selected).subspan(most_in_a_factorial), ", ")));
+    found_.selected.resize(most_in_a_factorial);
+  }
+
+  void cross_the_selected() {
+    const auto& parameters = found_.screening->description.parameters;
+    Design design(1, std::vector(parameters.size(), false));
+    for (const std::vector<bool>& levels : full_factorial(found_.selected.size())) {
+      std::vector<bool>& row = design.emplace_back(parameters.size(), true);
+      for (std::size_t i = 0; i < levels.size(); ++i)
+        row[std::ranges::find(parameters, found_.selected[i], &Parameter::name) -
+            parameters.begin()] = levels[i];
+    }
+    design = distinct(std::move(design));
+    listener_.on_note(format("selected {}; the factorial takes {} runs",
+                             found_.selected.empty() ? "no region" : join(found_.selected, ", "),
+                             design.size() * options_.replicates));
+    run_design("factorial", design, found_.factorial);
+  }
+
+  static Design distinct(Design design) {
+    std::ranges::sort(design);
+    design.erase(std::ranges::unique(design).begin(), design.end());
+    return design;
+  }
+
+  // Each replicate takes every row once, in an order of its own, so that drift falls on all alike.
+  void run_design(const std::string& phase, const Design& design, std::optional<Tuning>& result) {
+    const auto executor = open_executor(problem_for(phase), options_.executor, workshop_);
+    Tuning tuning = describe(*executor, options_.executor, objectives_);
+    std::vector<Point> points;
+    for (const std::vector<bool>& row : design)
+      points.push_back(design_point(tuning.description.parameters, row));
+    Store store(options_.store);
+    resume(store, tuning, *executor, {.executor = options_.executor}, listener_, &points);
+    Ledger ledger(tuning, &store);
+
+    Progress progress{.total = points.size() * options_.replicates, .started = Clock::now()};
+    for (std::size_t replicate = 0; replicate < options_.replicates; ++replicate) {
+      random_.shuffle(points);
+      for (const Point& point : points) {
+        const Trial* known = ledger.find(point);
+        if (known == nullptr || (known->ok() && known->samples.size() <= replicate)) {
+          Trial trial =
+              executor->measure(point, {.kind = SamplingRule::Kind::exact, .count = 1}, {});
+          ++found_.runs;
+          if (known != nullptr && trial.ok())
+            trial.samples.insert(trial.samples.begin(), known->samples.begin(),
+                                 known->samples.end());
+          progress.failed += ledger.record(std::move(trial)).ok() ? 0 : 1;
+        } else {
+          ++progress.reused;
+        }
+        ++progress.done;
+        listener_.on_progress(progress);
+      }
+    }
+    executor->restore_machine();
+    note_failures(result.emplace(tuning), phase);
+  }
+
+  void note_failures(const Tuning& tuning, const std::string& phase) {
+    const auto failed = std::ranges::find_if_not(tuning.trials, &Trial::ok);
+    if (failed == tuning.trials.end()) return;
+    found_.notes.push_back(format("in the {}, the program failed with {} of {}, such as {}: {}",
+                                  phase, std::ranges::count(tuning.trials, false, &Trial::ok),
+                                  count_of(tuning.trials.size(), "setting"),
+                                  to_text(configuration_of(tuning.description, *failed)),
+                                  failed->failure->message));
+  }
+
+  Problem base_;
+  const Knob& knob_;
+  ScreenOptions options_;
+  Listener& listener_;
+  std::shared_ptr<Workshop> workshop_;
+  Random random_;
+  std::vector<Objective> objectives_;
+  Screening found_;
+};
+
+}  // namespace
+
+Screening screen(const Problem& program, const Knob& knob, ScreenOptions options,
+                 const StopFlag& stop, Listener& listener) {
+  Store::check(options.store);
+  return Screener(program, knob, std::move(options), stop, listener).run();
+}
+
+std::string settings_of(const Screening& screening, const Knob& knob, const Trial& trial) {
+  std::vector<std::string> settings;
+  auto position = trial.point.begin();
+  for (const auto& [region, levels, set_aside] :
+       screening.regions | std::views::filter(is_screened)) {
+    const bool is_low = *position++ == 0;
+    if (is_low || (!knob.is_frequency() && levels.high != Value(region.threads)))
+      settings.push_back(format("{}={}", region.id, to_text(is_low ? levels.low : levels.high)));
+  }
+  return join(settings, ";");
+}
+
+}  // namespace trimtab::core
