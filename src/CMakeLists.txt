@@ -26,8 +26,8 @@ trimtab_module(api trimtab_study)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(trimtab ${cli_sources})
 target_link_libraries(trimtab PRIVATE trimtab_study)
-add_executable(trimtab-worker worker/main.cpp)
-target_link_libraries(trimtab-worker PRIVATE trimtab_executor)
+add_executable(trimtab-worker worker/main.cpp worker/symbols.cpp)
+target_link_libraries(trimtab-worker PRIVATE trimtab_executor ${DWARF_LIBRARIES})
 add_dependencies(trimtab trimtab-worker)
 
 # What a user's program links. It sees only the public headers, and none of our warning flags.

@@ -38,7 +38,8 @@ std::string regions_text(const ScreeningReport& report) {
   }
   return format("A run takes {}, and a switch of {} and back takes {}.{}\n\n{}",
                 core::duration_text(screening.run_time), report.knob,
-                core::duration_text(screening.switch_cost),
+                screening.switch_cost.count() > 0 ? core::duration_text(screening.switch_cost)
+                                                  : "too little to measure",
                 screening.effects.empty()
                     ? ""
                     : "\nThe changes are the whole run's, with that region at its low level.",

@@ -13,6 +13,7 @@
 
 #include "backends/command/program.hpp"
 #include "energy/clocks.hpp"
+#include "os/symbol.hpp"
 
 namespace trimtab::core {
 
@@ -31,8 +32,9 @@ struct OpenDevice {
 // For a build worker's scratch folder, which lasts just as long as the worker does.
 struct LendFolder {};
 // ClockSettings are for the guardian, and empty ones put everything back.
-using Request = std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest,
-                             LendFolder, ProgramBuild, ProgramRun, ClockSettings>;
+using Request =
+    std::variant<ProbeCompiler, BuildJob, ListDevices, OpenDevice, RunRequest, LendFolder,
+                 ProgramBuild, ProgramRun, ClockSettings, std::vector<CodeAddress>>;
 
 // The run itself cannot go on: an InputError, in transit.
 struct Refusal {
@@ -41,7 +43,7 @@ struct Refusal {
   std::string fix;
 };
 using Reply = std::variant<CompilerInfo, Built, std::vector<DeviceInfo>, Stage, Reading, Refusal,
-                           std::string, ProgramEnd>;
+                           std::string, ProgramEnd, std::vector<Symbol>>;
 
 [[nodiscard]] std::string encode(const Request& request);
 [[nodiscard]] std::string encode(const Reply& reply);

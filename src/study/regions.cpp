@@ -105,7 +105,7 @@ Environment hook_environment() {
           {"KOKKOS_TOOLS_LIBS", library}};
 }
 
-RegionLog read_region_log(const Path& folder) {
+RegionLog read_region_log(const Path& folder, const StopFlag& stop) {
   RegionLog log;
   std::map<std::string, Found> by_id;
   std::error_code ignored;
@@ -122,7 +122,7 @@ RegionLog read_region_log(const Path& folder) {
 
   std::vector<CodeAddress> addresses(found.size());
   std::ranges::transform(found, addresses.begin(), &Found::address);
-  const std::vector<Symbol> symbols = look_up_symbols(addresses);
+  const std::vector<Symbol> symbols = look_up_symbols(addresses, stop);
   bool lacks_names = false;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Symbol symbol = symbol_of(found[i], symbols[i]);
@@ -138,7 +138,7 @@ RegionLog read_region_log(const Path& folder) {
   make_names_distinct(log.regions);
   if (lacks_names)
     log.notes.emplace_back(
-        "some regions go by their addresses; for names, install addr2line and do not strip the "
+        "some regions go by their addresses; for names, do not strip the "
         "program");
   return log;
 }

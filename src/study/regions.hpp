@@ -3,6 +3,7 @@
 #include "base/region_table.hpp"
 #include "base/units.hpp"
 #include "os/process.hpp"
+#include "os/stop_flag.hpp"
 
 namespace trimtab::core {
 
@@ -27,6 +28,6 @@ struct RegionLog {
 [[nodiscard]] Environment hook_environment();
 
 // Reads the tables that a run left in the folder, and names the regions.
-[[nodiscard]] RegionLog read_region_log(const Path& folder);
+[[nodiscard]] RegionLog read_region_log(const Path& folder, const StopFlag& stop);
 
 }  // namespace trimtab::core

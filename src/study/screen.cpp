@@ -104,7 +104,7 @@ class Screener {
                        trial.failure->limit > Seconds(0) ? "raise --timeout"
                                                          : "see that the command works by itself");
     }
-    RegionLog log = read_region_log(workshop_->program_folders.for_run());
+    RegionLog log = read_region_log(workshop_->program_folders.for_run(), workshop_->stop);
     if (log.regions.empty()) {
       throw InputError({}, "the program entered no parallel region of OpenMP's or Kokkos's",
                        "link it dynamically, since a static program cannot be hooked; or mark its "

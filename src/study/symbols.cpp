@@ -2,71 +2,44 @@
 
 #include <cxxabi.h>
 
-#include <map>
 #include <memory>
 
-#include "base/pattern.hpp"
 #include "base/text.hpp"
-#include "os/process.hpp"
+#include "executor/worker_process.hpp"
 
 namespace trimtab::core {
 namespace {
 
-std::string demangled_type(const std::string& label) {
-  const std::string name = label.substr(label.starts_with('*') ? 1 : 0);
+// Empty if it is not a mangled name.
+std::string demangled(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.substr(0, name.find('/')).c_str(), nullptr, nullptr, nullptr),
-      std::free);
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   return text ? text.get() : "";
 }
 
-// For each address: that, and then a function and a place for each level of inlining, inside first.
-// An outlined body is the outermost; any other address is of a call, in the innermost.
-std::vector<Symbol> read_answers(const std::string& output) {
-  static const Pattern file(R"(^(.+):[1-9]\d*)", {});
-  static const Pattern number(R"(:([1-9]\d*)(?: \(discriminator \d+\))?$)", {});
-  std::vector<Symbol> symbols;
-  const std::vector<std::string> lines = split(output, '\n');
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i].starts_with("0x")) {
-      symbols.emplace_back();
-    } else if (!symbols.empty() && i + 1 < lines.size() && !lines[i].starts_with("addr2line:")) {
-      const std::string& function = lines[i];
-      const std::string& place = lines[++i];
-      if (function == "??" ||
-          (!symbols.back().function.empty() && function.find("_omp_fn") == std::string::npos))
-        continue;
-      symbols.back() = {plain_function_name(function), file.last_match(place).value_or(""),
-                        number.last_match(place).value_or("")};
-    }
-  }
-  return symbols;
+std::string demangled_type(const std::string& label) {
+  const std::string name = label.substr(label.starts_with('*') ? 1 : 0);
+  return demangled(name.substr(0, name.find('/')));
 }
 
 }  // namespace
 
-std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses) {
-  std::vector<Symbol> symbols(addresses.size());
-  if (!find_program("addr2line", ".")) return symbols;
-  std::map<std::string, std::vector<std::size_t>> by_module;
-  for (std::size_t i = 0; i < addresses.size(); ++i) by_module[addresses[i].module].push_back(i);
-  by_module.erase("");
-  for (const auto& [module, positions] : by_module) {
-    Command command{.words = {"addr2line", "-a", "-f", "-i", "-C", "-e", module},
-                    .environment = {{"LC_ALL", "C"}}};
-    for (const std::size_t i : positions)
-      command.words.push_back(format("{:#x}", addresses[i].offset));
-    const std::vector<Symbol> answers = read_answers(run_to_end(command).output);
-    for (std::size_t i = 0; i < std::min(answers.size(), positions.size()); ++i)
-      symbols[positions[i]] = answers[i];
+std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
+                                    const StopFlag& stop) {
+  WorkerProcess worker(Role::device, Path());
+  worker.send(addresses);
+  auto symbols = worker.expect<std::vector<Symbol>>("reading the program's symbols", stop);
+  for (Symbol& symbol : symbols) {
+    const std::string name = symbol.function.substr(0, symbol.function.find('.'));
+    symbol.function = plain_function_name(name.starts_with("_Z") ? demangled(name) : name);
   }
   return symbols;
 }
 
-std::string plain_function_name(std::string_view demangled) {
+std::string plain_function_name(std::string_view signature) {
   std::string name;
   int depth = 0;
-  for (const char letter : replaced(demangled, "(anonymous namespace)", "")) {
+  for (const char letter : replaced(signature, "(anonymous namespace)", "")) {
     if (depth == 0 && (letter == '(' || letter == '.' || letter == '[' || letter == '{')) break;
     depth += letter == '<' ? 1 : 0;
     if (depth == 0) name += letter;

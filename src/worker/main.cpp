@@ -15,6 +15,7 @@
 #include "measure/examiner.hpp"
 #include "os/channel.hpp"
 #include "os/warden.hpp"
+#include "worker/symbols.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -72,6 +73,7 @@ class Server {
                                 [this](Stage stage) { reply(stage); });
             },
             [&](const ClockSettings& settings) { set_clocks(settings); },
+            [&](const std::vector<CodeAddress>& addresses) { reply(read_symbols(addresses)); },
             [&](LendFolder) { reply(std::filesystem::temp_directory_path().string()); },
             [&](const ProgramBuild& build) { reply(build_program(build)); },
             [&](const ProgramRun& run) { reply(run_program(run)); },

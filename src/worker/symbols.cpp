@@ -1,0 +1,72 @@
+#include "worker/symbols.hpp"
+
+#include <elfutils/libdwfl.h>
+
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+namespace trimtab::core {
+namespace {
+
+class Module {
+ public:
+  explicit Module(const std::string& file) : session_(dwfl_begin(&callbacks), dwfl_end) {
+    module_ = dwfl_report_elf(session_.get(), file.c_str(), file.c_str(), -1, 0, true);
+    dwfl_report_end(session_.get(), nullptr, nullptr);
+  }
+
+  [[nodiscard]] Symbol at(Dwarf_Addr address) const {
+    Symbol symbol;
+    if (module_ == nullptr) return symbol;
+    GElf_Off within = 0;
+    GElf_Sym entry{};
+    const char* name =
+        dwfl_module_addrinfo(module_, address, &within, &entry, nullptr, nullptr, nullptr);
+    if (name != nullptr && within < entry.st_size) symbol.function = name;
+    int number = 0;
+    if (Dwarf_Line* line = line_at(address); line != nullptr && dwarf_lineno(line, &number) == 0) {
+      const char* file = dwarf_linesrc(line, nullptr, nullptr);
+      symbol.file = file != nullptr ? file : "";
+      symbol.line = std::to_string(number);
+    }
+    return symbol;
+  }
+
+ private:
+  static constexpr Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_standard_find_debuginfo};
+
+  // Of several lines at a function's start, the first is its own, and the rest may be inlined.
+  [[nodiscard]] Dwarf_Line* line_at(Dwarf_Addr address) const {
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = dwfl_module_addrdie(module_, address, &bias);
+    Dwarf_Lines* lines = nullptr;
+    std::size_t count = 0;
+    if (unit == nullptr || dwarf_getsrclines(unit, &lines, &count) != 0) return nullptr;
+    for (std::size_t i = 0; i < count; ++i) {
+      Dwarf_Line* line = dwarf_onesrcline(lines, i);
+      Dwarf_Addr start = 0;
+      bool is_an_end = false;
+      dwarf_lineaddr(line, &start);
+      dwarf_lineendsequence(line, &is_an_end);
+      if (start == address - bias && !is_an_end) return line;
+    }
+    return dwarf_getsrc_die(unit, address - bias);
+  }
+
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwfl_Module* module_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<Symbol> read_symbols(const std::vector<CodeAddress>& addresses) {
+  unsetenv("DEBUGINFOD_URLS");  // nothing is fetched
+  std::map<std::string, Module> modules;
+  std::vector<Symbol> symbols;
+  for (const auto& [file, offset] : addresses)
+    symbols.push_back(modules.try_emplace(file, file).first->second.at(offset));
+  return symbols;
+}
+
+}  // namespace trimtab::core
