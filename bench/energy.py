@@ -7,13 +7,12 @@ driver, and divides the rise of NVML's counter by the launches. It changes no se
 import ctypes
 import json
 import random
-import sys
 import tempfile
 import time
 from array import array
 
 from compile_alone import PROBLEM, compile_variant, device_architecture
-from harness import BenchError, Json, argument_parser, print_table, run, save, say
+from harness import BenchError, Json, argument_parser, print_table, run, run_benchmark, save, say
 
 SECONDS = 5
 
@@ -92,7 +91,15 @@ def main() -> None:
     parser.add_argument("--others", type=int, default=3, help="also read this many off the front")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        words = ["tune", PROBLEM, "--objective", "time,energy", "--store", f"{folder}/s", "--json"]
+        words = [
+            "tune",
+            str(PROBLEM),
+            "--objective",
+            "time,energy",
+            "--store",
+            f"{folder}/s",
+            "--json",
+        ]
         tuned = run([arguments.trimtab, *words], {"XDG_CACHE_HOME": folder})
     summary = json.loads(tuned.stdout)
     winner = summary["winners"][0]
@@ -123,7 +130,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    run_benchmark(main)

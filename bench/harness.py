@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -111,3 +111,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 def save(path: Path | None, figures: Json) -> None:
     if path:
         path.write_text(json.dumps(figures, indent=2) + "\n")
+
+
+def run_benchmark(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except BenchError as error:
+        sys.exit(f"error: {error}")

@@ -4,11 +4,10 @@ The region is empty and has one thread, so that the runtime's own cost is small 
 """
 
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-from harness import BenchError, argument_parser, print_table, run, save
+from harness import argument_parser, print_table, run, run_benchmark, save
 
 PROGRAM = r"""
 #include <stdio.h>
@@ -60,7 +59,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    run_benchmark(main)

@@ -1,17 +1,25 @@
 """What Trimtab adds to a run of a whole program, beside `hyperfine -N`.
 
-Both time the same programs, in turns. "Reported" is the median time that each gives for a run, which
-for `true` is all overhead. "Spent" is the tool's whole process, divided by the runs that it made.
+Both time the same programs, in turns. "Reported" is the median time that each gives for a run,
+which for `true` is all overhead. "Spent" is the tool's whole process, over the runs that it made.
 """
 
 import json
 import shutil
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-from harness import BenchError, Json, argument_parser, expect_count, print_table, run, save
+from harness import (
+    BenchError,
+    Json,
+    argument_parser,
+    expect_count,
+    print_table,
+    run,
+    run_benchmark,
+    save,
+)
 
 PROGRAMS = {"true": 2000, "sleep 0.01": 100}
 
@@ -56,7 +64,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    run_benchmark(main)

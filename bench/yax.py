@@ -6,11 +6,19 @@ with and without the precompiled headers.
 
 import json
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, BenchError, Json, argument_parser, print_table, run, save, say
+from harness import (
+    ROOT,
+    Json,
+    argument_parser,
+    print_table,
+    run,
+    run_benchmark,
+    save,
+    say,
+)
 
 KOKKOS = ROOT / "examples/yax/yax.toml"
 PLAIN = ROOT / "examples/yax/plain.toml"
@@ -73,7 +81,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except BenchError as error:
-        sys.exit(f"error: {error}")
+    run_benchmark(main)

@@ -13,11 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_file(const Path& path) {
-  std::error_code ignored;
-  return is_regular_file(path, ignored);
-}
-
 bool is_source(const Path& path) {
   static const Pattern name(R"((?i)\.(?:c|cc|cpp|cxx|cu|cl|hip|f|for|f\d\d|rs|go|zig|java|s)$)",
                             {});

@@ -14,11 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_file(const Path& path) {
-  std::error_code ignored;
-  return is_regular_file(path, ignored);
-}
-
 bool holds(const std::vector<Path>& folders, const std::string& file) {
   return std::ranges::any_of(folders, [&](const Path& folder) { return is_file(folder / file); });
 }

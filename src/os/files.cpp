@@ -56,6 +56,11 @@ std::string read_file(const Path& path, const Location& where, std::size_t limit
 
 void require_file(const Path& path, const Location& where) { (void)read_file(path, where, 1); }
 
+bool is_file(const Path& path) {
+  std::error_code ignored;
+  return is_regular_file(path, ignored);
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const auto count = ::write(descriptor, bytes.data(), bytes.size());

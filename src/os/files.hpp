@@ -25,6 +25,9 @@ inline constexpr std::size_t whole_file = std::numeric_limits<std::size_t>::max(
 // Throws that error unless the file can be read.
 void require_file(const Path& path, const Location& where);
 
+// A regular file, or a link to one.
+[[nodiscard]] bool is_file(const Path& path);
+
 // These two return false, with errno set, on failure.
 [[nodiscard]] bool write_all(int descriptor, std::string_view bytes);
 [[nodiscard]] bool write_file(const Path& path, std::string_view bytes);

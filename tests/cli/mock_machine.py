@@ -43,7 +43,9 @@ int nvmlDeviceGetTotalEnergyConsumption(long gpu, unsigned long long* millijoule
   return *millijoules = (now.tv_sec * 50 + now.tv_nsec / 20000000) * 20 * (gpu == 1 ? 50 : 300), 0;
 }
 int nvmlDeviceGetMaxClockInfo(long gpu, int kind, unsigned* mhz) { return *mhz = 1980, 0; }
-int nvmlDeviceSetGpuLockedClocks(long gpu, unsigned low, unsigned high) { return put("clock", gpu, low); }
+int nvmlDeviceSetGpuLockedClocks(long gpu, unsigned low, unsigned high) {
+  return put("clock", gpu, low);
+}
 int nvmlDeviceResetGpuLockedClocks(long gpu) { return put("clock", gpu, 0); }
 int nvmlDeviceGetPowerManagementLimit(long gpu, unsigned* limit) {
   char path[4096];

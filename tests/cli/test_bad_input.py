@@ -217,7 +217,8 @@ COMMANDS = {
     "tune": (
         "trimtab",
         "there is no problem to work on",
-        "name a problem file, or write it like trimtab tune -p 'threads=1,2,4' -- ./app -t {threads}",
+        "name a problem file, or write it like "
+        "trimtab tune -p 'threads=1,2,4' -- ./app -t {threads}",
     ),
     "tune missing.toml": (
         "",

@@ -57,7 +57,8 @@ def test_with_no_meter_energy_is_refused_and_never_zero(trimtab, machine, words)
     assert trimtab.refusal("tune", "p.toml", *words) == error(
         "",
         "there is no energy meter for the processor: /sys/class/powercap has no RAPL package",
-        "on Intel or AMD hardware, have root run: modprobe intel_rapl_msr; a virtual machine has none",
+        "on Intel or AMD hardware, have root run: modprobe intel_rapl_msr; "
+        "a virtual machine has none",
     )
     assert not (trimtab.folder / "p.trimtab").exists()
 

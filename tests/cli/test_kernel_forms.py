@@ -151,7 +151,8 @@ def test_a_file_or_a_coarse_default_can_be_the_answer_for_every_precision(trimta
 
 def test_a_damaged_input_is_not_kept_when_another_buffer_changes_size(trimtab, form):
     form.write(
-        "KERNEL void k(int* y, int* x, int* spare, int v) { *y = *x; spare[v - 1] = 0; *x += v % 2 == 0; }",
+        "KERNEL void k(int* y, int* x, int* spare, int v) "
+        "{ *y = *x; spare[v - 1] = 0; *x += v % 2 == 0; }",
         {"p": range(1, 8)},
         {
             "name": "k",
@@ -169,7 +170,8 @@ def test_a_damaged_input_is_not_kept_when_another_buffer_changes_size(trimtab, f
 
 def test_each_output_may_have_its_own_tolerance(trimtab, form):
     form.write(
-        "KERNEL void k(float* a, float* b, int v) { *a = 1 + (v == 1) * 0.01f; *b = 1 + (v == 2) * 0.01f; }",
+        "KERNEL void k(float* a, float* b, int v) "
+        "{ *a = 1 + (v == 1) * 0.01f; *b = 1 + (v == 2) * 0.01f; }",
         {"p": [0, 1, 2]},
         {
             "name": "k",
@@ -196,7 +198,9 @@ def test_a_sequence_runs_in_order_on_inputs_from_a_set_up_function(trimtab, form
         }""",
     )
     form.write(
-        """KERNEL void add(int* sum, const int* edges, int count) { for (*sum = 0; count--;) *sum += edges[count]; }
+        """KERNEL void add(int* sum, const int* edges, int count) {
+          for (*sum = 0; count--;) *sum += edges[count];
+        }
         KERNEL void scale(int* sum) { *sum *= p; }""",
         {"p": [1, 2, 3]},
         {

@@ -38,7 +38,8 @@ def test_tiles_that_do_not_launch_are_failures_and_never_fast(trimtab):
           if (tile * 16 > 2048) Kokkos::abort("tile product is too large");
           if (tile * 16 > 1024) return;
           using Tiles = Kokkos::MDRangePolicy<Kokkos::Serial, Kokkos::Rank<2>>;
-          Kokkos::parallel_for(Tiles({0, 0}, {256, 256}, {tile, 16}), [=](int i, int j) { y[i * 256 + j] = i + j; });
+          Kokkos::parallel_for(Tiles({0, 0}, {256, 256}, {tile, 16}),
+                               [=](int i, int j) { y[i * 256 + j] = i + j; });
         }""",
         {"p": [16, 32, 64, 128, 256]},
         [output("y", 256 * 256), scalar("tile", "p")],

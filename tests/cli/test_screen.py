@@ -15,7 +15,8 @@ HEAD = """#include <omp.h>
 #include <stdio.h>
 #include <unistd.h>
 static void spend(int with_four, int with_fewer) {
-  if (omp_get_thread_num() == 0) usleep(1000 * (omp_get_num_threads() == 4 ? with_four : with_fewer));
+  if (omp_get_thread_num() > 0) return;
+  usleep(1000 * (omp_get_num_threads() == 4 ? with_four : with_fewer));
 }
 """
 THREE_REGIONS = """void scales(void) {
@@ -123,14 +124,19 @@ def test_every_construct_is_found_and_still_computes_its_answer(trimtab, compile
     ]
     many = [f"v{i}" for i in range(40)]
     bodies = {
-        f"loop{i}": f"#pragma omp parallel for schedule({loop})\nfor (int i = 0; i < 64; ++i) done[i]++, usleep(50);"
+        f"loop{i}": f"#pragma omp parallel for schedule({loop})\n"
+        "for (int i = 0; i < 64; ++i) done[i]++, usleep(50);"
         for i, loop in enumerate(loops)
     } | {
-        "sections": "#pragma omp parallel sections\n{ done[0]++;\n#pragma omp section\ndone[1]++; }",
-        "tasks": "int n = 0;\n#pragma omp parallel reduction(task, + : n)\n#pragma omp single\nn++;\ndone[2] += n;",
-        "shares": f"int {', '.join(f'{v} = 1' for v in many)};\n#pragma omp parallel\n#pragma omp single\n"
+        "sections": "#pragma omp parallel sections\n"
+        "{ done[0]++;\n#pragma omp section\ndone[1]++; }",
+        "tasks": "int n = 0;\n#pragma omp parallel reduction(task, + : n)\n"
+        "#pragma omp single\nn++;\ndone[2] += n;",
+        "shares": f"int {', '.join(f'{v} = 1' for v in many)};\n"
+        "#pragma omp parallel\n#pragma omp single\n"
         f"done[3] += {' + '.join(f'{v}++' for v in many)};",
-        "nests": "#pragma omp parallel\n#pragma omp single\n#pragma omp parallel\n#pragma omp single\ndone[4]++;",
+        "nests": "#pragma omp parallel\n#pragma omp single\n"
+        "#pragma omp parallel\n#pragma omp single\ndone[4]++;",
         "sized": "#pragma omp parallel num_threads(3)\n#pragma omp atomic\ndone[5]++;",
     }
     functions = "".join(
@@ -196,7 +202,8 @@ def test_regions_are_named_with_little_to_go_on(trimtab):
 def test_a_library_that_is_opened_locally_is_hooked(trimtab):
     build(trimtab, HEAD + THREE_REGIONS, "-fopenmp", "-shared", "-fPIC")
     (trimtab.folder / "app").rename(trimtab.folder / "libapp.so")
-    opens = '#include <dlfcn.h>\nint main() { ((void (*)())dlsym(dlopen("./libapp.so", RTLD_NOW), "idles"))(); }'
+    opens = """#include <dlfcn.h>
+        int main() { ((void (*)())dlsym(dlopen("./libapp.so", RTLD_NOW), "idles"))(); }"""
     build(trimtab, opens, "-ldl")
 
     assert list(regions(trimtab)) == ["idles"]
@@ -238,7 +245,8 @@ def test_kokkos_regions_are_found_by_their_labels(trimtab):
         int main() {
           Kokkos::ScopeGuard guard;
           int sum = 0;
-          for (int i = 0; i < 3; ++i) Kokkos::parallel_reduce("dot", 9, [](int, int& s) { ++s; }, sum);
+          for (int i = 0; i < 3; ++i)
+            Kokkos::parallel_reduce("dot", 9, [](int, int& s) { ++s; }, sum);
           unlabelled();
         }""",
         *("-O0", "-w", "-I/usr/include/trilinos", "-ltrilinos_kokkoscore"),
@@ -272,7 +280,9 @@ def test_each_region_runs_at_its_own_frequency_and_the_old_one_comes_back(
           usleep(1000 * (khz() == 2400000 ? when_high : when_low));
           trimtab_region_end();
         }}
-        int main(void) {{ phase("computes", 30, 90), phase("waits", 90, 30), printf("%d", khz()); }}"""
+        int main(void) {{
+          phase("computes", 30, 90), phase("waits", 90, 30), printf("%d", khz());
+        }}"""
     build(trimtab, source)
     words = ["screen", "--knob", "frequency", "--replicates", 3]
     assert "add --allow-clock-changes" in trimtab(*words, "--", "./app", status=2).stderr
