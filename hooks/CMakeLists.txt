@@ -1,9 +1,14 @@
-# Loaded into users' programs, so it needs only the C library, and shows only its entry points.
-add_library(trimtab-regions MODULE frequency.cpp marks.cpp openmp.cpp regions.cpp)
-target_link_libraries(trimtab-regions PRIVATE trimtab_options ${CMAKE_DL_LIBS})
-target_compile_options(trimtab-regions PRIVATE
-  -fno-exceptions -fno-threadsafe-statics -ftls-model=initial-exec)
-target_link_options(trimtab-regions PRIVATE LINKER:--as-needed)
-set_target_properties(trimtab-regions PROPERTIES
-  CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-add_dependencies(trimtab trimtab-regions)
+# These are loaded into users' programs, so they need only the C library, and show only their entry
+# points. The one for `assess` is the one for `screen` and more.
+add_library(trimtab_hooks OBJECT frequency.cpp marks.cpp openmp.cpp regions.cpp)
+add_library(trimtab-regions MODULE $<TARGET_OBJECTS:trimtab_hooks>)
+add_library(trimtab-assess MODULE $<TARGET_OBJECTS:trimtab_hooks> cupti.cpp mpi.cpp sampler.cpp)
+foreach(target trimtab_hooks trimtab-regions trimtab-assess)
+  target_link_libraries(${target} PRIVATE trimtab_options ${CMAKE_DL_LIBS} rt)
+  target_compile_options(${target} PRIVATE
+    -fno-exceptions -fno-threadsafe-statics -ftls-model=initial-exec)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endforeach()
+add_dependencies(trimtab trimtab-regions trimtab-assess)

@@ -1,9 +1,8 @@
 // The frequency knob, of regions.hpp.
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <climits>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -13,44 +12,71 @@
 namespace trimtab::regions {
 namespace {
 
-std::array<int, 4096> files;
-std::size_t file_count;
+struct Control {
+  const char* path;  // in the environment, up to a colon
+  int descriptor;
+  dev_t device;
+  ino_t inode;
+};
+
+std::array<Control, 4096> controls;
+std::size_t control_count;
 std::uint32_t outside_khz;
 std::atomic<std::uint32_t> current_khz;
-pid_t guard;
+std::array<char, 64> guard_path;
+
+void open_control(Control& control) {
+  std::array<char, PATH_MAX> path{};
+  (void)std::snprintf(path.data(), path.size(), "%.*s",
+                      static_cast<int>(std::strcspn(control.path, ":")), control.path);
+  control.descriptor = open(path.data(), O_WRONLY | O_CLOEXEC);
+  struct stat status{};
+  if (fstat(control.descriptor, &status) != 0) {  // to go on would measure a setting never made
+    (void)std::fprintf(stderr, "trimtab: cannot write to %s\n", path.data());
+    _exit(1);
+  }
+  control.device = status.st_dev;
+  control.inode = status.st_ino;
+}
+
+// The program may have closed our descriptor, and opened a file of its own in its place.
+int descriptor_of(Control& control) {
+  struct stat status{};
+  if (fstat(control.descriptor, &status) != 0 || status.st_ino != control.inode ||
+      status.st_dev != control.device)
+    open_control(control);
+  return control.descriptor;
+}
 
 }  // namespace
 
 void open_frequency_files() {
-  const char* guard_text = std::getenv(guard_variable);
+  const char* guard = std::getenv(guard_variable);
   const char* paths = std::getenv(frequency_files_variable);
-  if (guard_text == nullptr || paths == nullptr) return;
-  guard = static_cast<pid_t>(std::strtol(guard_text, nullptr, 10));
-  current_khz = outside_khz =
-      static_cast<std::uint32_t>((level_in(frequencies_variable, "*") * 1000) + 0.5);
-  while (*paths != '\0' && outside_khz != 0 && file_count < files.size()) {
-    const std::size_t length = std::strcspn(paths, ":");
-    std::array<char, PATH_MAX> path{};
-    (void)std::snprintf(path.data(), path.size(), "%.*s", static_cast<int>(length), paths);
-    files[file_count] = open(path.data(), O_WRONLY | O_CLOEXEC);
-    if (files[file_count++] < 0) {  // to go on would be to measure a setting that was never made
-      std::perror(path.data());
-      _exit(1);
-    }
-    paths += length + (paths[length] == ':' ? 1 : 0);
+  if (guard == nullptr || paths == nullptr) return;
+  // A process that has ended has no such link, even before its parent has reaped it.
+  (void)std::snprintf(guard_path.data(), guard_path.size(), "/proc/%s/exe", guard);
+  current_khz = outside_khz = thousandths_in(frequencies_variable, "*");
+  while (*paths != '\0' && outside_khz != 0 && control_count < controls.size()) {
+    open_control(controls[control_count++] = {paths});
+    paths += std::strcspn(paths, ":");
+    if (*paths == ':') ++paths;
   }
 }
 
-bool has_frequency_files() { return file_count > 0; }
+bool has_frequency_files() { return control_count > 0; }
 
 // Once the tuner has gone, its guardian puts the old settings back, and they must stay.
 void set_frequency(std::uint32_t khz) {
   if (khz == 0) khz = outside_khz;
-  if (file_count == 0 || current_khz.exchange(khz) == khz || kill(guard, 0) != 0) return;
+  if (control_count == 0 || current_khz.exchange(khz) == khz ||
+      access(guard_path.data(), F_OK) != 0)
+    return;
   std::array<char, 16> text{};
   const int length = std::snprintf(text.data(), text.size(), "%u\n", khz);
   // A limit that is refused now is written again later in the list.
-  for (std::size_t i = 0; i < file_count; ++i) (void)!pwrite(files[i], text.data(), length, 0);
+  for (std::size_t i = 0; i < control_count; ++i)
+    (void)!pwrite(descriptor_of(controls[i]), text.data(), length, 0);
 }
 
 }  // namespace trimtab::regions

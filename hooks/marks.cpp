@@ -13,10 +13,14 @@ std::uint64_t hash_of(const char* name) {
   return hash | (std::uint64_t{1} << 63);  // which no address has
 }
 
+struct Named {
+  Kind kind;
+  const char* name;
+};
+
 // An id is the name if that is short and plain, and otherwise its hash.
-template <Kind kind>
 void describe(Region& region, const void* subject) {
-  const auto* name = static_cast<const char*>(subject);
+  const auto [kind, name] = *static_cast<const Named*>(subject);
   region.kind = kind;
   (void)std::snprintf(region.label.data(), region.label.size(), "%s", name);
   const std::size_t plain =
@@ -29,16 +33,18 @@ void describe(Region& region, const void* subject) {
   }
 }
 
-void begin_kokkos(const char* label) {
-  enter(find_region(hash_of(label), describe<Kind::kokkos>, label));
-}
+void begin_kokkos(const char* label) { enter(named_region(Kind::kokkos, label)); }
 
 }  // namespace
 
+Region& named_region(Kind kind, const char* name) {
+  const Named named{kind, name};
+  return find_region(hash_of(name), describe, &named);
+}
+
 // For trimtab/region.h. No name ends a region.
 TRIMTAB_HOOK int trimtab_region_hook_1(const char* name, int threads) {
-  if (name != nullptr)
-    return team_for(enter(find_region(hash_of(name), describe<Kind::marked>, name)), threads);
+  if (name != nullptr) return team_for(enter(named_region(Kind::marked, name)), threads);
   leave();
   return 0;
 }

@@ -4,6 +4,7 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <pthread.h>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
@@ -37,15 +38,6 @@ Function* call(const Region& region, Call which) {
   return reinterpret_cast<Function*>(region.runtime[which]);
 }
 
-// A library that was opened with RTLD_LOCAL, as Python's are, may have a runtime of its own.
-void* runtime_symbol(const char* name, void* user) {
-  if (void* found = dlsym(RTLD_NEXT, name)) return found;
-  Dl_info info{};
-  void* library =
-      dladdr(user, &info) != 0 ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-  return library != nullptr ? dlsym(library, name) : nullptr;
-}
-
 void describe(Region& region, const void* subject) {
   const auto& [name, body, place, caller] = *static_cast<const Entry*>(subject);
   const std::array names = {name, "omp_get_level", "omp_get_max_threads",
@@ -72,16 +64,28 @@ void describe(Region& region, const void* subject) {
                       offset);
 }
 
-// Both runtimes have GCC's entry point.
+// Both runtimes have GCC's entry point. A thread of our own gets a pool of its own, and so leaves
+// the program's threads, with their private data, as they are.
 void probe_teams(void* body, int own) {
-  static std::atomic<bool> has_probed;
-  void (*parallel)(Body, void*, unsigned, unsigned) = nullptr;
-  probe_once(has_probed, [&](bool is_low, std::uint32_t low) {
-    if (parallel == nullptr)
-      parallel = reinterpret_cast<decltype(parallel)>(runtime_symbol("GOMP_parallel", body));
-    const int team = is_low ? std::min(low > 0 ? static_cast<int>(low) : own / 2, own) : own;
-    if (parallel != nullptr) parallel([](void*) {}, nullptr, team, 0);
-  });
+  static std::atomic<bool> has_started;
+  if (has_started.load(std::memory_order_relaxed) || has_started.exchange(true) ||
+      std::getenv(probe_variable) == nullptr)
+    return;
+  static void (*parallel)(Body, void*, unsigned, unsigned);
+  static int high;
+  parallel = reinterpret_cast<decltype(parallel)>(runtime_symbol("GOMP_parallel", body));
+  high = own;
+  const auto probe = [](void*) -> void* {
+    std::atomic<bool> has_probed = false;
+    probe_once(has_probed, [](bool is_low, std::uint32_t low) {
+      parallel([](void*) {}, nullptr,
+               is_low ? std::min(low > 0 ? static_cast<int>(low) : high / 2, high) : high, 0);
+    });
+    return nullptr;
+  };
+  if (pthread_t thread{};
+      parallel != nullptr && pthread_create(&thread, nullptr, probe, nullptr) == 0)
+    pthread_join(thread, nullptr);
 }
 
 // A team that the program sized itself stays as it is, since it may rely on that.

@@ -15,18 +15,16 @@ void probe_once(std::atomic<bool>& has_probed, const Pass& pass) {
   const char* level = std::getenv(probe_variable);
   if (level == nullptr) return;
   const auto low = static_cast<std::uint32_t>(std::strtoul(level, nullptr, 10));
-  std::array<std::int64_t, 15> costs{};
-  for (std::int64_t& cost : costs) {
+  // Noise only slows a pair of passes, so the fastest of each kind are compared.
+  constexpr int tries = 25;
+  std::array<std::uint64_t, 2> least = {~std::uint64_t{0}, ~std::uint64_t{0}};
+  for (int i = 0; i < 2 * tries; ++i) {
     const std::uint64_t start = now();
+    pass(i % 2 == 1, low);
     pass(false, low);
-    pass(false, low);
-    const std::uint64_t middle = now();
-    pass(true, low);
-    pass(false, low);
-    cost = static_cast<std::int64_t>((now() - middle) - (middle - start));
+    least[i % 2] = std::min(least[i % 2], now() - start);
   }
-  std::sort(costs.begin(), costs.end());
-  table().switch_nanoseconds += std::max<std::int64_t>(costs[costs.size() / 2], 0);
+  table().switch_nanoseconds += std::max(least[0], least[1]) - least[0];
 }
 
 }  // namespace trimtab::regions

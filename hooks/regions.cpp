@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <dlfcn.h>
 #include <algorithm>
 #include <climits>
 #include <cstdio>
@@ -26,31 +27,42 @@ thread_local unsigned depth;
 thread_local std::uint64_t entered_at;
 
 void open_table() {
-  Table* opened = &unlogged;
-  if (const char* folder = std::getenv(log_variable)) {
-    std::array<char, PATH_MAX> path{};
-    (void)std::snprintf(path.data(), path.size(), "%s/regions-XXXXXX", folder);
-    const int file = mkostemp(path.data(), O_CLOEXEC);
-    void* start = file >= 0 && ftruncate(file, sizeof(Table)) == 0
-                      ? mmap(nullptr, sizeof(Table), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                      : MAP_FAILED;
-    if (start != MAP_FAILED) opened = static_cast<Table*>(start);
-    close(file);
-  }
+  std::array<char, PATH_MAX> path{};
+  void* start = map_log_file("regions", sizeof(Table), path);
   open_frequency_files();
-  chosen = opened;
+  chosen = start != nullptr ? static_cast<Table*>(start) : &unlogged;
 }
 
 void make(Region& region, void (*describe)(Region&, const void*), const void* subject) {
   describe(region, subject);
   region.first_entered = now();
-  region.wanted_threads = static_cast<std::uint32_t>(level_in(threads_variable, region.id.data()));
-  region.wanted_khz =
-      static_cast<std::uint32_t>((level_in(frequencies_variable, region.id.data()) * 1000) + 0.5);
+  region.wanted_threads = thousandths_in(threads_variable, region.id.data()) / 1000;
+  region.wanted_khz = thousandths_in(frequencies_variable, region.id.data());
   region.is_ready = true;
 }
 
 }  // namespace
+
+void* map_log_file(const char* start, std::size_t size, std::array<char, PATH_MAX>& path) {
+  const char* folder = std::getenv(log_variable);
+  if (folder == nullptr) return nullptr;
+  (void)std::snprintf(path.data(), path.size(), "%s/%s-XXXXXX", folder, start);
+  const int file = mkostemp(path.data(), O_CLOEXEC);
+  if (file < 0) return nullptr;
+  void* mapped = ftruncate(file, static_cast<off_t>(size)) == 0
+                     ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+                     : MAP_FAILED;
+  close(file);
+  return mapped != MAP_FAILED ? mapped : nullptr;
+}
+
+void* runtime_symbol(const char* name, void* user) {
+  if (void* found = dlsym(RTLD_NEXT, name)) return found;
+  Dl_info info{};
+  void* library =
+      dladdr(user, &info) != 0 ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  return library != nullptr ? dlsym(library, name) : nullptr;
+}
 
 Table& table() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -65,17 +77,17 @@ std::uint64_t now() {
 }
 
 // Not strtod, which follows the program's locale.
-double level_in(const char* variable, const char* id) {
+std::uint32_t thousandths_in(const char* variable, const char* id) {
   const std::size_t length = std::strlen(id);
   for (const char* entry = std::getenv(variable); entry != nullptr;
        entry = std::strchr(entry, ';')) {
     if (*entry == ';') ++entry;
     if (std::strncmp(entry, id, length) != 0 || entry[length] != '=') continue;
     char* rest = nullptr;
-    auto level = static_cast<double>(std::strtoul(entry + length + 1, &rest, 10));
+    auto level = static_cast<std::uint32_t>(1000 * std::strtoul(entry + length + 1, &rest, 10));
     if (*rest != '.') return level;
-    for (double unit = 0.1; *++rest >= '0' && *rest <= '9'; unit /= 10)
-      level += unit * (*rest - '0');
+    for (std::uint32_t unit = 100, i = 1; rest[i] >= '0' && rest[i] <= '9'; unit /= 10, ++i)
+      level += unit * (rest[i] - '0');
     return level;
   }
   return 0;
@@ -116,7 +128,8 @@ Region& enter(Region& region) {
 }
 
 void leave() {
-  if (depth == 0 || --depth > 0) return;
+  if (depth == 0) return;
+  if (--depth > 0) return;
   if (&table() != &unlogged) {
     outermost->nanoseconds.fetch_add(now() - entered_at, std::memory_order_relaxed);
     outermost->calls.fetch_add(1, std::memory_order_relaxed);

@@ -62,6 +62,7 @@ struct Command {
 [[nodiscard]] Command replay_command();
 [[nodiscard]] Command effects_command();
 [[nodiscard]] Command pareto_command();
+[[nodiscard]] Command assess_command();
 [[nodiscard]] Command screen_command();
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command devices_command();

@@ -125,4 +125,38 @@ core::Problem problem_from(const Arguments& arguments) {
   return problem;
 }
 
+core::Problem plain_program(Arguments arguments, const std::string& command,
+                            std::initializer_list<std::string_view> names) {
+  if (!arguments.program || arguments.program->empty()) {
+    throw InputError({"trimtab " + command}, "no program follows '--'",
+                     format("write it like trimtab {} -- ./app input.dat", command));
+  }
+  for (std::string& word : *arguments.program) {
+    word = core::Template::of_text(word).text();
+    for (const std::string_view name : names)
+      word = core::replaced(word, format("{{{{{}}}}}", name), format("{{{}}}", name));
+  }
+  core::Problem problem = read_one_liner(arguments);
+  // Each run gets a file that was redirected to us. A pipe could be read only once.
+  std::error_code ignored;
+  if (const std::string input = std::filesystem::canonical("/proc/self/fd/0", ignored);
+      core::is_file(input))
+    std::get<core::CommandTarget>(problem.target).input.emplace(core::Template::of_text(input));
+  return problem;
+}
+
+void add_program_options(std::vector<Option>& options,
+                         std::initializer_list<std::string_view> names) {
+  options.push_back({"--timeout", "TIME", "The limit on one run; default: 1h"});
+  for (const Option& option : measuring_options()) {
+    if (std::ranges::count(names, option.name) > 0) options.push_back(option);
+  }
+}
+
+core::ExecutorOptions read_program_options(const Arguments& arguments) {
+  core::ExecutorOptions options = read_measuring_options(arguments);
+  if (!arguments.has("--timeout")) options.timeout = std::chrono::hours(1);
+  return options;
+}
+
 }  // namespace trimtab::cli

@@ -1,5 +1,7 @@
 #include "analysis/pareto.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/analysis_options.hpp"
 #include "cli/terminal.hpp"
@@ -34,11 +36,16 @@ std::string page(const core::Tuning& tuning, const core::Front& front, double lo
 ExitStatus run(const Arguments& arguments) {
   const double trim = read_share(arguments, "--trim");
   const double loss = read_share(arguments, "--max-slowdown");
-  const core::Tuning tuning =
+  core::Tuning tuning =
       read_for_analysis(arguments, "--objective", core::join(arguments.all("--objective"), ","));
   if (arguments.has("--max-slowdown") && tuning.description.objectives.size() < 2) {
     throw core::InputError({"--max-slowdown"}, "there is no second objective to trade for",
                            "name two, as in --objective time,energy");
+  }
+  if (arguments.has("--max-slowdown")) {
+    std::ranges::stable_partition(
+        tuning.description.objectives,
+        [](const core::Objective& objective) { return objective.name == "time"; });
   }
   core::Front front = find_pareto(tuning, trim);
   if (arguments.has("--max-slowdown")) front.chosen = best_within(tuning, front, loss);
@@ -56,7 +63,7 @@ ExitStatus run(const Arguments& arguments) {
 Command pareto_command() {
   std::vector<Option> options = analysis_options();
   options.push_back({"--max-slowdown", "5%",
-                     "Choose the best in the second objective, within this of the first"});
+                     "Choose the best in the other objective, within this of the least time"});
   return {"pareto", "List the configurations that no other beats in every objective", options, run};
 }
 

@@ -55,16 +55,22 @@ std::string command_for(const core::Problem& program, const core::Knob& knob,
         format("trimtab screen --knob frequency --levels {},{} --allow-clock-changes --apply {} --",
                core::to_text(low), core::to_text(high), core::shell_word(settings)));
   } else if (!settings.empty()) {
-    for (const auto& [name, value] : environment_for(knob, settings))
-      words.push_back(name + "=" + core::shell_word(value));
+    for (const auto& [name, value] : environment_for(knob, settings)) {
+      const bool adds_to_theirs =
+          name == "LD_PRELOAD" &&
+          std::ranges::count(target.environment, name, &core::EnvironmentVariable::name) > 0;
+      words.push_back(name + (adds_to_theirs ? "=\"$LD_PRELOAD\":" : "=") +
+                      core::shell_word(value));
+    }
   }
   for (const core::Template& word : target.run) words.push_back(core::shell_word(word.expand({})));
+  if (target.input) words.push_back("< " + core::shell_word(target.input->expand({})));
   return core::join(words, " ");
 }
 
 core::ScreenOptions read_options(const Arguments& arguments, const core::Problem& program) {
   core::ScreenOptions options{
-      .executor = read_measuring_options(arguments),
+      .executor = read_program_options(arguments),
       .store = arguments.has("--store") ? arguments.get("--store") : program.name + ".trimtab",
       .objectives = core::join(arguments.all("--objective"), ","),
       .fold_over = arguments.has("--fold-over"),
@@ -72,27 +78,20 @@ core::ScreenOptions read_options(const Arguments& arguments, const core::Problem
   if (arguments.has("--replicates"))
     options.replicates =
         static_cast<std::uint32_t>(read_integer(arguments, "--replicates", 1, 1000));
-  if (!arguments.has("--timeout")) options.executor.timeout = std::chrono::hours(1);
+
   return options;
 }
 
 ExitStatus apply(const Arguments& arguments, const core::Knob& knob) {
-  (void)stop_on_signals();  // Ctrl-C is for the program
-  const int status = run_with_levels(*arguments.program, knob, arguments.get("--apply"));
+  const int status =
+      run_with_levels(*arguments.program, knob, arguments.get("--apply"), stop_on_signals());
   return ExitStatus{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status)};
 }
 
-ExitStatus run(const Arguments& typed) {
-  if (!typed.program || typed.program->empty())
-    throw InputError({"trimtab screen"}, "no program follows '--'",
-                     "write it like trimtab screen -- ./app input.dat");
-  const core::Knob knob = read_knob(typed);
-  if (typed.has("--apply")) return apply(typed, knob);
-  Arguments arguments = typed;
-  // There are no parameters, so braces are the program's own.
-  for (std::string& word : *arguments.program)
-    word = core::replaced(core::replaced(word, "{", "{{"), "}", "}}");
-  const core::Problem program = problem_from(arguments);
+ExitStatus run(const Arguments& arguments) {
+  const core::Problem program = plain_program(arguments, "screen", {});
+  const core::Knob knob = read_knob(arguments);
+  if (arguments.has("--apply")) return apply(arguments, knob);
   const core::ScreenOptions options = read_options(arguments, program);
   const double slowdown = read_max_slowdown(arguments).value_or(usual_slowdown);
   const core::Screening screening = [&] {
@@ -138,15 +137,11 @@ Command screen_command() {
        "The loss of speed allowed for the point that is chosen; default: 5%"},
       {"--store", "FILE", "Where runs are kept; default: PROGRAM.trimtab"},
       {"--seed", "N", "For the order of the runs; default: 0"},
-      {"--timeout", "TIME", "The limit on one run; default: 1h"},
+
       {"--apply", "LEVELS",
        "Screen nothing, and run the program once at the levels that a screening printed"}};
-  for (Option& option : measuring_options()) {
-    for (const char* name :
-         {"--env", "--expect", "--read", "--input", "--meter", "--allow-clock-changes"}) {
-      if (option.name == name) options.push_back(option);
-    }
-  }
+  add_program_options(
+      options, {"--env", "--expect", "--read", "--input", "--meter", "--allow-clock-changes"});
   return {"screen", "Find the parallel regions of a program, after --, where energy can be saved",
           options, run, true};
 }

@@ -50,14 +50,18 @@ std::string conclusion(const ScreeningReport& report) {
   const core::Screening& screening = report.screening;
   if (screening.interrupted) return "";
   if (!report.front)
-    return "\nNo region can be turned down, so nothing beats one setting for the whole run.\n";
+    return "\nNo region can be turned down, for the reasons above, so there is nothing to "
+           "screen.\n";
   const core::Front& front = *report.front;
   if (front.points.empty()) return "\nNo setting gave a valid run.\n";
   std::string text = screening.selected.empty()
                          ? "\nNo region has an effect that is both significant and large.\n"
                          : "";
   text += "\n" + front_text(*screening.factorial, front, screening.selected);
-  if (!has_new_trade_off(front)) text += "Nothing beats one setting for the whole run.\n";
+  if (!std::ranges::all_of(screening.screening->trials, &core::Trial::ok)) {
+    text += "Some settings failed, so the screening may have missed a region.\n";
+  } else if (!has_new_trade_off(front))
+    text += "Nothing beats one setting for the whole run.\n";
   const auto& objectives = screening.factorial->description.objectives;
   const std::string reason =
       objectives.size() < 2

@@ -112,12 +112,13 @@ class CommandExecutor final : public Executor {
     Trial trial{.point = point,
                 .failure = builder_.finish(planned.build, planned.command.run.words.front())};
     if (trial.ok()) {
+      std::string printed;
       const Runs runs = [&](std::uint32_t count, Milliseconds /*usual*/) {
         Reading reading{
             .first_is_cold =
                 have_run_.insert(planned.build.key + planned.command.run.words.front()).second};
         while (reading.samples.size() < count && !reading.failure) {
-          runner_.run(planned.command, reading);
+          printed = runner_.run(planned.command, reading);
           planned.command.verify.reset();  // it may be slow, so it judges only the first run
         }
         return reading;
@@ -127,6 +128,7 @@ class CommandExecutor final : public Executor {
         trial.failure = runs(1, {}).failure;
       if (trial.ok())
         trial = metering_.take_samples(point, rule, pace, runs, one_after_another(runs));
+      trial.printed = std::move(printed);
     }
     files_.require_unchanged();
     if (trial.failure && point == instance_.default_point()) require_started(*trial.failure);

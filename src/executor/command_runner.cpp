@@ -126,10 +126,11 @@ Sample CommandRunner::sample_of(const Plan& plan, ProgramEnd& end) const {
   return sample;
 }
 
-void CommandRunner::run(const Plan& plan, Reading& reading) {
+std::string CommandRunner::run(const Plan& plan, Reading& reading) {
   if (!plan.run_dir.empty()) lay_out(plan.run_dir, plan.files);
   ProgramEnd end = call(plan.run);
   reading.run_length = end.wall_time;
+  std::string printed = end.last_output;
   if (!end.failure) reading.samples.push_back(sample_of(plan, end));
   if (!end.failure && plan.verify) {
     end = call(*plan.verify);
@@ -138,12 +139,13 @@ void CommandRunner::run(const Plan& plan, Reading& reading) {
     if (end.failure)
       end.failure->message = replaced(end.failure->message, "the program", "the verifying program");
   }
-  if (!end.failure) return;
+  if (!end.failure) return printed;
   // The folders' names differ from run to run, and equal failures should read alike.
   std::string& message = reading.failure.emplace(std::move(*end.failure)).message;
   if (!end.last_output.empty()) message += "\n" + end.last_output;
   if (!plan.build_dir.empty()) message = replaced(message, plan.build_dir, "{build_dir}");
   if (!plan.run_dir.empty()) message = replaced(message, plan.run_dir, "{run_dir}");
+  return printed;
 }
 
 }  // namespace trimtab::core

@@ -22,8 +22,8 @@ class CommandRunner {
 
   // All but the files. Throws InputError if an expression fails in this scope.
   [[nodiscard]] Plan plan(const Scope& scope) const;
-  // Adds a sample to the reading, or gives it a failure.
-  void run(const Plan& plan, Reading& reading);
+  // Adds a sample to the reading, or gives it a failure. Gives the end of the output.
+  std::string run(const Plan& plan, Reading& reading);
 
  private:
   [[nodiscard]] std::vector<std::string> words_of(const CommandLine& line,

@@ -66,6 +66,10 @@ Template::Template(std::string text, Location where, const std::string& role)
   if (!plain.empty()) parts_.emplace_back(std::move(plain));
 }
 
+Template Template::of_text(std::string_view text) {
+  return {replaced(replaced(text, "{", "{{"), "}", "}}"), {}, ""};
+}
+
 std::vector<std::string> Template::names() const {
   std::vector<std::string> names;
   std::unordered_set<std::string_view> seen;

@@ -14,6 +14,9 @@ class Template {
  public:
   Template(std::string text, Location where, const std::string& role);
 
+  // One that gives just this text, braces and all.
+  [[nodiscard]] static Template of_text(std::string_view text);
+
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const Location& where() const { return where_; }
   [[nodiscard]] std::vector<std::string> names() const;

@@ -122,13 +122,17 @@ class Page {
 
   void speedup(const Verdict& verdict) {
     if (!verdict.speedup) return;
+    const std::string& objective = tuning_.description.objectives.front().name;
+    const bool is_time = objective == "time";
     if (verdict.best == verdict.default_trial)
-      return row("speed-up", "none: the default is the best");
+      return row(is_time ? "speed-up" : "gain", "none: the default is the best");
     const auto& interval = verdict.speedup->interval;
-    row("speed-up", format("{:.2f}x over the default{}", verdict.speedup->value,
-                           interval ? format("  (95% interval {:.2f}x to {:.2f}x)", interval->low,
-                                             interval->high)
-                                    : ""));
+    row(is_time ? "speed-up" : "gain",
+        format("{:.2f}x{} over the default{}", verdict.speedup->value,
+               is_time ? "" : " in " + objective,
+               interval
+                   ? format("  (95% interval {:.2f}x to {:.2f}x)", interval->low, interval->high)
+                   : ""));
     row("default", brief(*verdict.default_trial));
   }
 

@@ -20,7 +20,7 @@ std::string element_text(ElementType type, std::span<const std::byte> bytes) {
 
 // "c[5]", or "c[1].y" in a buffer of vectors.
 std::string place_text(const BufferPlan& plan, std::uint64_t index) {
-  const std::string element = format("{}[{}]", plan.name, index / plan.lanes);
+  std::string element = format("{}[{}]", plan.name, index / plan.lanes);
   const std::uint64_t lane = index % plan.lanes;
   if (plan.lanes == 1) return element;
   return plan.lanes <= 4 ? format("{}.{}", element, "xyzw"[lane])

@@ -48,7 +48,7 @@ void require_room(const Finished& finished, const Path& scratch) {
 
 std::string usual_compiler(Language language) {
   const bool is_c = language == Language::c;
-  const std::string named(trim(environment_variable(is_c ? "CC" : "CXX").value_or("")));
+  std::string named(trim(environment_variable(is_c ? "CC" : "CXX").value_or("")));
   if (!named.empty()) return named;
   return is_c ? "cc" : "c++";
 }

@@ -8,6 +8,7 @@ namespace trimtab::core {
 struct CodeAddress {
   std::string module;  // a program's or a library's file
   std::uint64_t offset = 0;
+  bool wants_line = true;  // which is slow to find in a large library
 };
 
 // What is not known is empty.

@@ -98,7 +98,9 @@ class Bayesian final : public Strategy {
     const TradeOff blend(all, random_);
     least_cost_ = std::numeric_limits<double>::infinity();
     for (Tried& trial : trials_) {
-      if (trial.costs.empty() || (trial.cost = blend(trial.costs)) >= least_cost_) continue;
+      if (trial.costs.empty()) continue;
+ trial.cost = blend(trial.costs);
+ if (trial.cost >= least_cost_) continue;
       least_cost_ = trial.cost;
       new_leader_ = trial.point;
     }

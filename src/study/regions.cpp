@@ -32,7 +32,16 @@ void add_table(const regions::Table& table, std::map<std::string, Found>& found,
       std::max<Milliseconds>(log.switch_cost, std::chrono::nanoseconds(table.switch_nanoseconds));
   if (table.lost_entries > 0 && log.notes.empty())
     log.notes.emplace_back("there are too many regions for all to be counted");
+  if (table.lacks_cupti)
+    log.notes.emplace_back(
+        "the GPU's work is missing: CUPTI is not in the toolkit at CUDA_HOME, or another profiler "
+        "has it");
+  std::uint64_t mpi_from = 0;
+  std::uint64_t mpi_until = 0;
   for (const regions::Region& own : table.regions) {
+    if (own.kind == Kind::mpi && text_of(own.label).starts_with("MPI_Init"))
+      mpi_from = own.first_entered + own.nanoseconds;
+    if (own.kind == Kind::mpi) mpi_until = std::max(mpi_until, own.first_entered);
     const std::string id = text_of(own.id);
     if (!own.is_ready || own.calls == 0 || id.empty()) continue;
     Region& region = found
@@ -46,10 +55,15 @@ void add_table(const regions::Table& table, std::map<std::string, Found>& found,
     region.time += std::chrono::nanoseconds(own.nanoseconds);
     region.threads = std::max<std::int64_t>(region.threads, own.threads);
   }
+  if (mpi_from == 0) return;
+  ++log.ranks;
+  log.ranks_time += std::chrono::nanoseconds(std::max(mpi_until, mpi_from) - mpi_from);
 }
 
 Symbol symbol_of(const Found& found, const Symbol& at_its_address) {
-  if (found.kind == Kind::marked) return {found.label};
+  if (found.kind == Kind::cuda_kernel) return {function_of_symbol(found.label)};
+  if (found.kind == Kind::marked || found.kind == Kind::mpi || found.kind == Kind::cuda_copy)
+    return {found.label};
   if (found.kind == Kind::kokkos)
     return {is_mangled_type(found.label) ? function_of_type(found.label) : found.label};
   if (const auto fields = split(found.label, ';'); fields.size() >= 3 && fields[0] != "unknown")
@@ -86,8 +100,30 @@ void make_names_distinct(std::vector<Region>& regions) {
 
 }  // namespace
 
-Environment hook_environment() {
-  const Path library = find_worker().parent_path() / "libtrimtab-regions.so";
+void add_variables(Problem& problem, const Environment& variables, bool are_templates) {
+  for (const auto& [name, value] : variables) {
+    const std::string text = are_templates ? value : Template::of_text(value).text();
+    auto& environment = std::get<CommandTarget>(problem.target).environment;
+    // These two are lists, and the user's own entries stay.
+    const auto own = std::ranges::find(environment, name, &EnvironmentVariable::name);
+    const bool is_joined =
+        own != environment.end() && (name == "LD_PRELOAD" || name == "ASAN_OPTIONS");
+    environment.push_back(
+        {name, Template((is_joined ? own->value.text() + ":" : "") + text, {}, name)});
+  }
+}
+
+void require_success(const Trial& trial) {
+  if (trial.ok()) return;
+  throw InputError({},
+                   format("the program fails as it is ({}): {}", to_string(trial.outcome()),
+                          trial.failure->message),
+                   trial.failure->limit > Seconds(0) ? "raise --timeout"
+                                                     : "see that the command works by itself");
+}
+
+Environment hook_environment(std::string_view hook) {
+  const Path library = find_worker().parent_path() / format("libtrimtab-{}.so", hook);
   std::error_code ignored;
   if (!exists(library, ignored))
     throw InputError({}, format("cannot find '{}'", library.string()),
@@ -98,9 +134,13 @@ Environment hook_environment() {
         format("'{}' cannot be preloaded, since its path has a blank or a colon", library.string()),
         "move Trimtab to another folder");
   }
-  const auto others = environment_variable("LD_PRELOAD");
+  const auto after_ours = [](const char* name, const std::string& entry) {
+    const auto others = environment_variable(name);
+    return std::pair<std::string, std::string>(name, (others ? *others + ":" : "") + entry);
+  };
   // Kokkos 3 reads the first of its two variables, and Kokkos 4 the second.
-  return {{"LD_PRELOAD", (others ? *others + ":" : "") + library.string()},
+  return {after_ours("LD_PRELOAD", library),
+          after_ours("ASAN_OPTIONS", "verify_asan_link_order=0"),
           {"KOKKOS_PROFILE_LIBRARY", library},
           {"KOKKOS_TOOLS_LIBS", library}};
 }
@@ -110,6 +150,7 @@ RegionLog read_region_log(const Path& folder, const StopFlag& stop) {
   std::map<std::string, Found> by_id;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().string().starts_with("regions-")) continue;
     const auto bytes = try_read_file(entry.path());
     if (!bytes || bytes->size() != sizeof(regions::Table)) continue;
     const auto table = std::make_unique<regions::Table>();
@@ -127,9 +168,11 @@ RegionLog read_region_log(const Path& folder, const StopFlag& stop) {
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Symbol symbol = symbol_of(found[i], symbols[i]);
     Region& region = log.regions.emplace_back(found[i].region);
-    region.kind = found[i].kind == Kind::marked   ? "marked"
-                  : found[i].kind == Kind::kokkos ? "kokkos"
-                                                  : "openmp";
+    constexpr std::array kinds = {"openmp", "openmp",      "kokkos",   "marked",
+                                  "mpi",    "cuda_kernel", "cuda_copy"};
+    region.kind = kinds.at(static_cast<std::size_t>(found[i].kind));
+    region.title = symbol.function;
+    region.module = found[i].address.module;
     region.name = as_identifier(symbol.function);
     if (!symbol.file.empty())
       region.place = format("{}:{}", Path(symbol.file).filename().string(), symbol.line);

@@ -20,15 +20,6 @@ namespace {
 constexpr double switches_to_repay = 4;
 constexpr const char* phase_name = "phase";
 
-// Values hold paths, and those may hold braces.
-void add_variables(Problem& problem, const Environment& variables, bool are_templates) {
-  for (const auto& [name, value] : variables) {
-    const std::string text =
-        are_templates ? value : replaced(replaced(value, "{", "{{"), "}", "}}");
-    std::get<CommandTarget>(problem.target).environment.push_back({name, Template(text, {}, name)});
-  }
-}
-
 bool has_meter() try { return !open_rapl().name.empty(); } catch (const InputError&) {
   return false;
 }
@@ -67,18 +58,19 @@ class Screener {
     }
     ask_for_energy(base_, options_.executor.meters, objective_names(options_.objectives));
     objectives_ = objectives_for(base_, options_.objectives);
+    std::ranges::stable_partition(
+        objectives_, [](const Objective& objective) { return objective.name == "time"; });
     base_.words.clear();  // they would not repeat a trial
     std::ranges::move(knob.constants(), std::back_inserter(base_.constants));
-    add_variables(base_, hook_environment(), false);
+    add_variables(base_, hook_environment("regions"), false);
   }
 
   Screening run() && {
     try {
       find_regions();
-      if (std::ranges::any_of(found_.regions, is_screened)) {
-        screen_all();
-        cross_the_selected();
+      while (factor_count() > 0 && !screen_all()) {
       }
+      if (factor_count() > 0) cross_the_selected();
     } catch (const Stopped&) {
       found_.interrupted = true;
     }
@@ -97,13 +89,8 @@ class Screener {
     const Trial trial = executor->measure({}, {.kind = SamplingRule::Kind::check}, {});
     executor->restore_machine();
     ++found_.runs;
-    if (trial.failure) {
-      throw InputError({},
-                       format("the program fails as it is ({}): {}", to_string(trial.outcome()),
-                              trial.failure->message),
-                       trial.failure->limit > Seconds(0) ? "raise --timeout"
-                                                         : "see that the command works by itself");
-    }
+    require_success(trial);
+    usual_outputs_.insert(trial.printed);
     RegionLog log = read_region_log(workshop_->program_folders.for_run(), workshop_->stop);
     if (log.regions.empty()) {
       throw InputError({}, "the program entered no parallel region of OpenMP's or Kokkos's",
@@ -114,6 +101,9 @@ class Screener {
     found_.run_time = Milliseconds(trial.samples.front().front());
     found_.switch_cost = log.switch_cost + knob_.latency();
     for (Region& region : log.regions) {
+      // A wrapper or a library would otherwise hide a rebuild.
+      if (is_file(region.module))
+        std::get<CommandTarget>(base_.target).inputs.push_back({region.module});
       while (is_taken(region.name)) region.name += "_";
       ScreenedRegion& entry =
           found_.regions.emplace_back(ScreenedRegion{region, knob_.levels_of(region)});
@@ -156,8 +146,7 @@ class Screener {
          found_.regions | std::views::filter(is_screened)) {
       problem.parameters.push_back({region.name, std::vector{levels.low, levels.high}});
       problem.defaults.push_back({region.name, levels.high});
-      settings.push_back(
-          format("{}={{{}}}", replaced(replaced(region.id, "{", "{{"), "}", "}}"), region.name));
+      settings.push_back(format("{}={{{}}}", Template::of_text(region.id).text(), region.name));
     }
     add_variables(problem, knob_.environment(join(settings, ";")), true);
     return problem;
@@ -167,7 +156,8 @@ class Screener {
     return std::ranges::count_if(found_.regions, is_screened);
   }
 
-  void screen_all() {
+  // False if it set regions aside, and must be done again.
+  bool screen_all() {
     const Design design = distinct(plackett_burman(factor_count(), options_.fold_over));
     const std::size_t most_after =
         (std::size_t{1} << std::min(factor_count(), most_in_a_factorial)) +
@@ -179,16 +169,45 @@ class Screener {
                duration_text(runs * found_.run_time), 2 * options_.replicates,
                most_after * options_.replicates));
     run_design("screening", design, found_.screening);
+    if (set_aside_culprits(*found_.screening)) {
+      found_.screening.reset();
+      return false;
+    }
+    note_failures(*found_.screening, "screening");
 
     const std::vector<std::string> responses = objective_names(options_.objectives);
     for (const std::string& response : responses)
       found_.effects.push_back(fit_effects(*found_.screening, {.response = response}));
     found_.selected = select_factors(*found_.screening, responses);
-    if (found_.selected.size() <= most_in_a_factorial) return;
+    if (found_.selected.size() <= most_in_a_factorial) return true;
     found_.notes.push_back(format(
         "these regions have effects too, but a factorial takes only the {} largest: {}",
         most_in_a_factorial, join(std::span(found_.selected).subspan(most_in_a_factorial), ", ")));
     found_.selected.resize(most_in_a_factorial);
+    return true;
+  }
+
+  // A region that was never low in a run that worked is tried low alone.
+  bool set_aside_culprits(const Tuning& tuning) {
+    if (std::ranges::all_of(tuning.trials, &Trial::ok)) return false;
+    const auto executor = open_executor(problem_for("screening"), options_.executor, workshop_);
+    std::vector<ScreenedRegion*> screened;
+    for (ScreenedRegion& entry : found_.regions | std::views::filter(is_screened))
+      screened.push_back(&entry);
+    for (std::size_t i = 0; i < screened.size(); ++i) {
+      if (std::ranges::any_of(
+              tuning.trials, [&](const Trial& trial) { return trial.ok() && trial.point[i] == 0; }))
+        continue;
+      Point point(screened.size(), 1);
+      point[i] = 0;
+      const Trial trial = executor->measure(point, {.kind = SamplingRule::Kind::check}, {});
+      ++found_.runs;
+      if (trial.ok()) continue;
+      const std::string& message = trial.failure->message;
+      screened[i]->set_aside = "at its low level, " + message.substr(0, message.find('\n'));
+    }
+    executor->restore_machine();
+    return factor_count() < screened.size();
   }
 
   void cross_the_selected() {
@@ -205,6 +224,25 @@ class Screener {
                              found_.selected.empty() ? "no region" : join(found_.selected, ", "),
                              design.size() * options_.replicates));
     run_design("factorial", design, found_.factorial);
+    note_failures(*found_.factorial, "factorial");
+    note_answers(*found_.factorial);
+  }
+
+  // A program may divide its work by a number of threads that it read before the region.
+  void note_answers(const Tuning& tuning) {
+    if (std::get<CommandTarget>(base_.target).expect) return;
+    const auto differs = [&](const Trial& trial) {
+      return trial.ok() && !trial.printed.empty() && !usual_outputs_.contains(trial.printed);
+    };
+    const auto other = std::ranges::find_if(tuning.trials, differs);
+    if (usual_outputs_.size() == 1 && other != tuning.trials.end()) {
+      found_.notes.push_back(
+          format("the program prints the same at all-high each time, but something else at {}; its "
+                 "answer may depend on its teams' sizes, so add --expect",
+                 to_text(configuration_of(tuning.description, *other))));
+    } else {
+      found_.notes.emplace_back("only the exit status was checked; --expect checks the answer too");
+    }
   }
 
   static Design distinct(Design design) {
@@ -233,6 +271,7 @@ class Screener {
           Trial trial =
               executor->measure(point, {.kind = SamplingRule::Kind::exact, .count = 1}, {});
           ++found_.runs;
+          if (point == tuning.description.default_point) usual_outputs_.insert(trial.printed);
           if (known != nullptr && trial.ok())
             trial.samples.insert(trial.samples.begin(), known->samples.begin(),
                                  known->samples.end());
@@ -245,7 +284,7 @@ class Screener {
       }
     }
     executor->restore_machine();
-    note_failures(result.emplace(tuning), phase);
+    result = tuning;
   }
 
   void note_failures(const Tuning& tuning, const std::string& phase) {
@@ -265,6 +304,7 @@ class Screener {
   std::shared_ptr<Workshop> workshop_;
   Random random_;
   std::vector<Objective> objectives_;
+  std::set<std::string> usual_outputs_;  // of the runs at all-high
   Screening found_;
 };
 

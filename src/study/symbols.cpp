@@ -29,11 +29,19 @@ std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
   WorkerProcess worker(Role::device, Path());
   worker.send(addresses);
   auto symbols = worker.expect<std::vector<Symbol>>("reading the program's symbols", stop);
-  for (Symbol& symbol : symbols) {
-    const std::string name = symbol.function.substr(0, symbol.function.find('.'));
-    symbol.function = plain_function_name(name.starts_with("_Z") ? demangled(name) : name);
-  }
+  for (Symbol& symbol : symbols) symbol.function = function_of_symbol(symbol.function);
   return symbols;
+}
+
+std::string function_of_symbol(const std::string& symbol) {
+  const std::string name = symbol.substr(0, symbol.find_first_of(".@", 1));
+  const std::string signature = name.starts_with("_Z") ? demangled(name) : "";
+  // gfortran's name for a module's procedure.
+  if (const std::size_t mark = name.find("_MOD_");
+      name.starts_with("__") && mark != std::string::npos)
+    return name.substr(mark + 5);
+  constexpr std::size_t longest = 80;
+  return signature.empty() ? name.substr(0, longest) : plain_function_name(signature);
 }
 
 std::string plain_function_name(std::string_view signature) {

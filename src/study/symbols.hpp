@@ -12,6 +12,7 @@ namespace trimtab::core {
 [[nodiscard]] std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
                                                   const StopFlag& stop);
 
+[[nodiscard]] std::string function_of_symbol(const std::string& symbol);
 // "step" for "void graph::step<int>(int) [clone ._omp_fn.0]".
 [[nodiscard]] std::string plain_function_name(std::string_view signature);
 

@@ -3,6 +3,7 @@
 #include <elfutils/libdwfl.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <memory>
 
@@ -14,18 +15,29 @@ class Module {
   explicit Module(const std::string& file) : session_(dwfl_begin(&callbacks), dwfl_end) {
     module_ = dwfl_report_elf(session_.get(), file.c_str(), file.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);
+    // libdw would search the whole table for each address.
+    for (int i = module_ != nullptr ? dwfl_module_getsymtab(module_) : 0; --i > 0;) {
+      GElf_Sym entry{};
+      GElf_Addr start = 0;
+      const char* name =
+          dwfl_module_getsym_info(module_, i, &entry, &start, nullptr, nullptr, nullptr);
+      if (name == nullptr || GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_size == 0)
+        continue;
+      Function& known = functions_[start];
+      if (known.name == nullptr || std::strlen(name) < std::strlen(known.name))
+        known = {name, start + entry.st_size};
+    }
   }
 
-  [[nodiscard]] Symbol at(Dwarf_Addr address) const {
+  [[nodiscard]] Symbol at(Dwarf_Addr address, bool wants_line) const {
     Symbol symbol;
     if (module_ == nullptr) return symbol;
-    GElf_Off within = 0;
-    GElf_Sym entry{};
-    const char* name =
-        dwfl_module_addrinfo(module_, address, &within, &entry, nullptr, nullptr, nullptr);
-    if (name != nullptr && within < entry.st_size) symbol.function = name;
+    const auto next = functions_.upper_bound(address);
+    if (next != functions_.begin() && address < std::prev(next)->second.end)
+      symbol.function = std::prev(next)->second.name;
     int number = 0;
-    if (Dwarf_Line* line = line_at(address); line != nullptr && dwarf_lineno(line, &number) == 0) {
+    if (Dwarf_Line* line = wants_line ? line_at(address) : nullptr;
+        line != nullptr && dwarf_lineno(line, &number) == 0) {
       const char* file = dwarf_linesrc(line, nullptr, nullptr);
       symbol.file = file != nullptr ? file : "";
       symbol.line = std::to_string(number);
@@ -34,6 +46,11 @@ class Module {
   }
 
  private:
+  struct Function {
+    const char* name = nullptr;  // the shortest of its aliases
+    Dwarf_Addr end = 0;
+  };
+
   static constexpr Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_standard_find_debuginfo};
 
   // Of several lines at a function's start, the first is its own, and the rest may be inlined.
@@ -56,6 +73,7 @@ class Module {
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* module_ = nullptr;
+  std::map<Dwarf_Addr, Function> functions_;
 };
 
 }  // namespace
@@ -64,8 +82,8 @@ std::vector<Symbol> read_symbols(const std::vector<CodeAddress>& addresses) {
   unsetenv("DEBUGINFOD_URLS");  // nothing is fetched
   std::map<std::string, Module> modules;
   std::vector<Symbol> symbols;
-  for (const auto& [file, offset] : addresses)
-    symbols.push_back(modules.try_emplace(file, file).first->second.at(offset));
+  for (const auto& [file, offset, wants_line] : addresses)
+    symbols.push_back(modules.try_emplace(file, file).first->second.at(offset, wants_line));
   return symbols;
 }
 

@@ -138,6 +138,9 @@ def test_two_objectives_give_a_confirmed_front_and_a_slowdown_picks_from_it(trim
     assert "energy" in trimtab.repeat(winner["best"])["values"]
     assert [best("--max-slowdown", share) for share in ("5%", "170%", "900%")] == [0, 1, 2]
     assert best("--objective", "energy") == 2
+    assert "x in energy over the default" in trimtab("show", "p.trimtab").stdout
+    words = ["--objective", "energy,time", "--max-slowdown", "5%"]
+    assert trimtab.json("pareto", "p.trimtab", *words)["chosen"]["configuration"] == {"p": 0}
 
 
 def test_a_slow_meter_is_spent_only_on_variants_that_could_win(trimtab, machine):

@@ -1,5 +1,6 @@
 """Finding a program's parallel regions, and turning them down."""
 
+import os
 import shlex
 import shutil
 import signal
@@ -74,9 +75,9 @@ def test_the_regions_that_matter_are_selected_and_the_line_runs_the_best(trimtab
     result = trimtab.json("screen", "--objective", "time", "--expect", "done", command=["./app"])
 
     assert [(r["name"], r["place"], r["low"], r["high"]) for r in result["regions"]] == [
-        ("scales", "app.c:8", 2, 4),
-        ("thrashes", "app.c:12", 2, 4),
-        ("idles", "app.c:16", 2, 4),
+        ("scales", "app.c:9", 2, 4),
+        ("thrashes", "app.c:13", 2, 4),
+        ("idles", "app.c:17", 2, 4),
     ]
     assert sorted(result["selected"]) == ["scales", "thrashes"]
     effects = {effect["term"]: effect["effect"] for effect in result["effects"]}
@@ -160,6 +161,83 @@ def test_every_construct_is_found_and_still_computes_its_answer(trimtab, compile
     assert list(found) == list(bodies)
     assert found["sized"]["set_aside"] == "the program sets its team's size"
     assert not any("failed" in note for note in result["notes"])
+
+
+def test_a_region_that_fails_when_low_is_set_aside_and_the_others_are_screened(trimtab):
+    fragile = "if (omp_get_num_threads() < 4) _exit(3); else spend(8, 8);"
+    build(trimtab, HEAD + THREE_REGIONS.replace("spend(8, 8);", fragile), "-fopenmp")
+
+    result = trimtab.json("screen", "--objective", "time", "--replicates", 3, command=["./app"])
+
+    assert result["regions"][2]["set_aside"] == "at its low level, the program exited with status 3"
+    assert sorted(result["selected"]) == ["scales", "thrashes"]
+
+
+def test_an_answer_that_depends_on_the_team_is_warned_of(trimtab):
+    source = """int main(void) {
+          int n, sum = 0;
+          if (scanf("%d", &n) != 1) return 1;
+          #pragma omp parallel reduction(+ : sum)
+          sum += n, spend(20, 5);
+          printf("%d", sum);
+        }"""
+    build(trimtab, HEAD + source, "-fopenmp")
+
+    with trimtab.write("n.txt", "7").open() as stdin:
+        text = trimtab("screen", "--replicates", 2, "--", "./app", stdin=stdin).stdout
+
+    assert "but something else at main=2; its answer may depend" in text
+    assert f"./app < {trimtab.folder}/n.txt" in text
+
+
+def test_the_probe_spares_private_data_and_a_rebuild_behind_a_script_is_noticed(trimtab):
+    source = """int own, sum;
+        #pragma omp threadprivate(own)
+        int main(void) {
+          #pragma omp parallel num_threads(4)
+          own = 1;
+          #pragma omp parallel reduction(+ : sum)
+          sum += own, spend(5, 5);
+          printf("%d", sum);
+        }"""
+    trimtab.write("job.sh", "./app\n")
+    words = ["screen", "--replicates", 1, "--expect", "^[24]$", "--", "sh", "job.sh"]
+    build(trimtab, HEAD + source, "-fopenmp")
+    trimtab(*words)
+
+    build(trimtab, HEAD + source.replace("5, 5", "6, 6"), "-fopenmp")
+
+    assert "changed since the last run: app" in trimtab(*words).stderr
+
+
+def test_a_program_that_outlives_a_killed_apply_sets_no_more_frequencies(trimtab, machine):
+    machine.add_cpufreq(False)
+    before = machine.settings()
+    build(
+        trimtab,
+        """#include <stdio.h>
+        #include <unistd.h>
+        #include <trimtab/region.h>
+        int main(void) {
+          trimtab_region_begin("w", 0), trimtab_region_end();
+          for (int i = 3; i < 64; ++i) close(i);
+          FILE* own = fopen("own", "w");
+          fputs("kept", own), fflush(own);
+          while (access("go", F_OK)) trimtab_region_begin("w", 0), usleep(999), trimtab_region_end();
+          fopen("done", "w");
+        }""",
+    )
+    words = ["--knob", "frequency", "--allow-clock-changes", "--apply", "@w=1800"]
+    run = trimtab.start("screen", *words, "--", "./app")
+    wait_until(lambda: trimtab.lines("own") and machine.settings()["scaling_max_freq"] == "1800000")
+
+    os.kill(run.pid, signal.SIGKILL)  # and it is not reaped
+    wait_until(lambda: machine.settings() == before, seconds=10)
+    trimtab.write("go", "")
+    wait_until((trimtab.folder / "done").exists)
+
+    assert machine.settings() == before
+    assert trimtab.lines("own") == ["kept"]
 
 
 def test_a_region_too_short_to_repay_a_switch_is_set_aside(trimtab):

@@ -37,7 +37,8 @@ void require_matching_arguments(Function* kernel, const std::vector<Operand>& op
 
 }  // namespace
 
-GpuModule::GpuModule(const std::string& binary) : names_(split(binary.c_str(), ' ')) {
+GpuModule::GpuModule(const std::string& binary)
+    : names_(split(binary.substr(0, binary.find('\0')), ' ')) {
   const std::string cubin = binary.substr(binary.find('\0') + 1);  // a copy, so that it is aligned
   Module* module = nullptr;
   driver().check(driver().module_load_data(&module, cubin.data()), "cuModuleLoadData");

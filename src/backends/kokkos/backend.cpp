@@ -33,7 +33,7 @@ CompilerInfo probe(const BuildJob& job) {
 std::optional<Path> precompiled(const BuildJob& job, const Path& header,
                                 std::vector<std::string> options) {
   if (job.precompiled.empty() || !installation().compiler.empty()) return std::nullopt;
-  const Path file = job.precompiled + ".gch";
+  Path file = job.precompiled + ".gch";
   const Path mark = job.precompiled + ".wanted";
   const auto is_there = [&] { return utimensat(AT_FDCWD, file.c_str(), nullptr, 0) == 0; };
   if (is_there()) return file;

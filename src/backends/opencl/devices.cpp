@@ -20,7 +20,7 @@ std::vector<Object*> list_all(const List& list) {
 
 DeviceInfo describe(Platform* platform, Device* device) {
   constexpr Flags cpu = 2;
-  const auto get = [&]<class Answer>(Query query, Answer) {
+  const auto get = [&]<class Answer>(Query query, const Answer&) {
     return ask<Answer>(api().device_info, query, device);
   };
   const auto size = [&](Query query) {
