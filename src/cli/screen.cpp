@@ -17,8 +17,6 @@ namespace {
 using core::format;
 using core::InputError;
 
-constexpr double usual_slowdown = 0.05;
-
 core::Knob read_knob(const Arguments& arguments) {
   std::optional<core::Knob::Levels> levels;
   if (arguments.has("--levels")) {
@@ -72,6 +70,7 @@ core::ScreenOptions read_options(const Arguments& arguments, const core::Problem
   if (arguments.has("--replicates"))
     options.replicates =
         static_cast<std::uint32_t>(read_integer(arguments, "--replicates", 1, 1000));
+  options.max_slowdown = read_max_slowdown(arguments).value_or(options.max_slowdown);
   if (!arguments.has("--timeout")) options.executor.timeout = std::chrono::hours(1);
   return options;
 }
@@ -94,7 +93,7 @@ ExitStatus run(const Arguments& typed) {
     word = core::replaced(core::replaced(word, "{", "{{"), "}", "}}");
   const core::Problem program = problem_from(arguments);
   const core::ScreenOptions options = read_options(arguments, program);
-  const double slowdown = read_max_slowdown(arguments).value_or(usual_slowdown);
+  const double slowdown = options.max_slowdown;
   const core::Screening screening = [&] {
     ProgressDisplay display;
     return core::screen(program, knob, options, stop_on_signals(), display);

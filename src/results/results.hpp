@@ -17,6 +17,17 @@ struct Context {
   bool operator==(const Context&) const = default;
 };
 
+struct NamedText {
+  std::string name;
+  std::string text;
+};
+
+// What says whether a configuration is allowed at a size that was not tuned.
+struct SizeRules {
+  std::vector<NamedText> constants;    // as declared; the text is a formula, or empty if given
+  std::vector<NamedText> constraints;  // a callback's text is empty
+};
+
 // What a problem was when it was tuned: enough to read its trials without its files.
 struct Description {
   std::string name;
@@ -34,6 +45,11 @@ struct Description {
   std::vector<NamedValues> check_sizes;
   NamedValues limits;  // of the device, for metrics that name them
   NamedValues machine;
+  std::string date;                    // in UTC, as 2025-01-31; empty if it is not known
+  std::optional<SizeRules> rules;      // a recording or a table has none
+  std::vector<NamedText> environment;  // a command's, as templates
+  // Of a screening: its choice is the point of the front that is best within this loss of speed.
+  std::optional<double> screening_slowdown;
 
   // For the command that repeats a trial. A problem that was typed on the command line has no
   // file, and its options end with "--" and its command.

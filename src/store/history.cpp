@@ -74,7 +74,7 @@ void History::move_into(Tuning& tuning, const std::string& confirmation_terms) &
       ORDER BY confirmations.id DESC)");
   SQLite::bind(confirmation, setup_, confirmation_terms, digest_of(ids()));
   if (confirmation.executeStep()) {
-    records_.read_confirmation(confirmation.getColumn(0).getString(), trials_, tuning.notes);
+    records_.read_confirmation(confirmation.getColumn(0).getString(), trials_, tuning);
   }
   tuning.trials = std::move(trials_);
 }

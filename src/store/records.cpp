@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "os/date.hpp"
+
 namespace trimtab::core {
 namespace {
 
@@ -58,6 +60,20 @@ Json write_named(const NamedValues& values) {
 NamedValues read_named(const Json& json) {
   return read_each(json,
                    [](const Json& pair) { return NamedValue{pair.at(0), read_value(pair.at(1))}; });
+}
+
+Json write_texts(const std::vector<NamedText>& texts) {
+  return write_each(texts,
+                    [](const NamedText& named) { return Json::array({named.name, named.text}); });
+}
+
+std::vector<NamedText> read_texts(const Json& json) {
+  return read_each(json, [](const Json& pair) { return NamedText{pair.at(0), pair.at(1)}; });
+}
+
+Json write_rules(const SizeRules& rules) {
+  return {{"constants", write_texts(rules.constants)},
+          {"constraints", write_texts(rules.constraints)}};
 }
 
 // A value that was not measured is NaN, which JSON writes as null.
@@ -126,6 +142,11 @@ std::string write_description(const Description& description) {
        {"check_sizes", write_each(description.check_sizes, write_named)},
        {"limits", write_named(description.limits)},
        {"machine", write_named(description.machine)},
+       {"date", description.date},
+       {"rules", description.rules ? write_rules(*description.rules) : Json()},
+       {"environment", write_texts(description.environment)},
+       {"screening_slowdown",
+        description.screening_slowdown ? Json(*description.screening_slowdown) : Json()},
        {"file", description.file},
        {"overrides", write_named(description.overrides)},
        {"options", description.options}});
@@ -156,6 +177,12 @@ Description read_description(const std::string& text) {
                             .options = json.at("options")};
     if (const Json share = json.value("max_slowdown", Json()); !share.is_null())
       description.max_slowdown = share.get<double>();
+    if (const Json share = json.value("screening_slowdown", Json()); !share.is_null())
+      description.screening_slowdown = share.get<double>();
+    if (const Json rules = json.value("rules", Json()); !rules.is_null())
+      description.rules = {read_texts(rules.at("constants")), read_texts(rules.at("constraints"))};
+    description.date = json.value("date", "");
+    description.environment = read_texts(json.value("environment", Json::array()));
     if (!json.at("default").is_null()) description.default_point = json.at("default").get<Point>();
     const auto is_known = [&](const Objective& objective) {
       return std::ranges::count(description.measures, objective.name) +
@@ -224,13 +251,15 @@ std::string TrialRecords::write_confirmation(const Tuning& tuning) const {
   for (const Trial& trial : tuning.trials) {
     if (trial.confirmed) finalists.push_back(Json::parse(write(trial)));
   }
-  return dump({{"finalists", finalists}, {"notes", tuning.notes}});
+  return dump({{"finalists", finalists}, {"notes", tuning.notes}, {"date", today()}});
 }
 
 void TrialRecords::read_confirmation(const std::string& text, std::vector<Trial>& trials,
-                                     std::vector<std::string>& notes) const {
+                                     Tuning& tuning) const {
   parse(text, [&](const Json& json) {
-    notes = json.at("notes").get<std::vector<std::string>>();
+    tuning.notes = json.at("notes").get<std::vector<std::string>>();
+    // A later run that reused them checked nothing.
+    tuning.description.date = json.value("date", "");
     for (const Json& record : json.at("finalists")) {
       auto fresh = read(dump(record));
       const auto stale =

@@ -38,8 +38,7 @@ class TrialRecords {
 
   // The confirmed trials and the notes.
   [[nodiscard]] std::string write_confirmation(const Tuning& tuning) const;
-  void read_confirmation(const std::string& text, std::vector<Trial>& trials,
-                         std::vector<std::string>& notes) const;
+  void read_confirmation(const std::string& text, std::vector<Trial>& trials, Tuning& tuning) const;
 
  private:
   const Description* description_;

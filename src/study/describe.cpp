@@ -4,6 +4,7 @@
 
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
+#include "os/date.hpp"
 #include "os/machine.hpp"
 #include "results/figures.hpp"
 
@@ -38,6 +39,21 @@ std::vector<std::string> options_to_repeat(const ExecutorOptions& options) {
   return words;
 }
 
+SizeRules size_rules(const Problem& problem, const Settings& overrides) {
+  SizeRules rules;
+  for (const auto& [name, definition, where] : problem.constants) {
+    const auto* formula = std::get_if<Expression>(&definition);
+    const bool is_given =
+        formula == nullptr || std::ranges::count(overrides, name, &Setting::name) > 0;
+    rules.constants.push_back({name, is_given ? "" : formula->text()});
+  }
+  for (const Constraint& constraint : problem.constraints) {
+    const auto* test = std::get_if<Expression>(&constraint.test);
+    rules.constraints.push_back({constraint.name, test == nullptr ? "" : test->text()});
+  }
+  return rules;
+}
+
 }  // namespace
 
 std::vector<Objective> objectives_for(const Problem& problem, const std::string& text) {
@@ -65,9 +81,15 @@ Tuning describe(const Executor& executor, const ExecutorOptions& options,
                                       {"system", system_name()},
                                       {"processor", processor_name()},
                                       {"trimtab", TRIMTAB_VERSION}},
+                          .date = today(),
+                          .rules = size_rules(problem, options.overrides),
                           .overrides = without_places(options.overrides),
                           .options = options_to_repeat(options)};
   if (!std::holds_alternative<FunctionTarget>(problem.target)) description.file = problem.file;
+  if (const auto* command = std::get_if<CommandTarget>(&problem.target)) {
+    for (const auto& [name, value] : command->environment)
+      description.environment.push_back({name, value.text()});
+  }
   std::ranges::copy(problem.words, std::back_inserter(description.options));
   for (const Settings& size : problem.check_sizes)
     description.check_sizes.push_back(without_places(size));

@@ -217,6 +217,7 @@ class Screener {
   void run_design(const std::string& phase, const Design& design, std::optional<Tuning>& result) {
     const auto executor = open_executor(problem_for(phase), options_.executor, workshop_);
     Tuning tuning = describe(*executor, options_.executor, objectives_);
+    tuning.description.screening_slowdown = options_.max_slowdown;
     std::vector<Point> points;
     for (const std::vector<bool>& row : design)
       points.push_back(design_point(tuning.description.parameters, row));

@@ -16,6 +16,7 @@ struct ScreenOptions {
   std::uint32_t replicates = 5;
   bool fold_over = false;
   std::uint64_t seed = 0;
+  double max_slowdown = 0.05;  // for the point that is chosen
 };
 
 struct ScreenedRegion {
