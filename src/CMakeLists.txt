@@ -21,11 +21,12 @@ trimtab_module(formats trimtab_analysis ${ZLIB_STATIC_LIBRARY})
 trimtab_module(store trimtab_results ${SQLITECPP_LIBRARY} SQLite::SQLite3)
 trimtab_module(study trimtab_executor trimtab_search trimtab_formats trimtab_store
   trimtab_analysis)
+trimtab_module(deploy trimtab_formats)
 trimtab_module(api trimtab_study)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(trimtab ${cli_sources})
-target_link_libraries(trimtab PRIVATE trimtab_study)
+target_link_libraries(trimtab PRIVATE trimtab_study trimtab_deploy)
 add_executable(trimtab-worker worker/main.cpp worker/symbols.cpp)
 target_link_libraries(trimtab-worker PRIVATE trimtab_executor ${DWARF_LIBRARIES})
 add_dependencies(trimtab trimtab-worker)

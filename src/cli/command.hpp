@@ -13,6 +13,7 @@ namespace trimtab::cli {
 enum class ExitStatus : int {  // NOLINT(performance-enum-size): main returns it
   done = 0,
   nothing_valid = 1,
+  check_failed = 1,
   bad_input = 2,
   interrupted = 130,
 };
@@ -64,6 +65,8 @@ struct Command {
 [[nodiscard]] Command pareto_command();
 [[nodiscard]] Command screen_command();
 [[nodiscard]] Command export_command();
+[[nodiscard]] Command deploy_command();
+[[nodiscard]] Command check_command();
 [[nodiscard]] Command devices_command();
 
 }  // namespace trimtab::cli

@@ -1,14 +1,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/output_file.hpp"
 #include "cli/results_options.hpp"
 #include "cli/terminal.hpp"
 #include "formats/csv.hpp"
-#include "formats/draft_file.hpp"
 #include "formats/problem_file.hpp"
 #include "formats/recording_writers.hpp"
 #include "formats/t1.hpp"
-#include "study/load_results.hpp"
 
 namespace trimtab::cli {
 namespace {
@@ -36,18 +35,6 @@ std::string read_format(const Arguments& arguments) {
   return name;
 }
 
-void check_output(const Path& output, const Path& input) {
-  if (output.empty()) throw InputError({"trimtab export"}, "no output is named", "add -o FILE");
-  const auto refuse = [&](const char* cause) {
-    throw InputError({output}, cause, "name another file with -o; nothing has been written");
-  };
-  std::error_code ignored;
-  if (!exists(output, ignored)) return;
-  if (equivalent(output, input, ignored)) refuse("the output would replace the input");
-  if (!is_regular_file(output, ignored)) refuse("the output is not a plain file");
-  if (core::is_store(output)) refuse("the output would replace a store");
-}
-
 Exported convert(const Arguments& arguments, const std::string& format, const Path& output) {
   const std::string input = arguments.get("RESULTS");
   Exported exported;
@@ -70,23 +57,10 @@ Exported convert(const Arguments& arguments, const std::string& format, const Pa
   return exported;
 }
 
-void save(const Path& output, std::string_view text) {
-  std::error_code unresolved;
-  Path target = canonical(output, unresolved);  // a link stays, and its file is replaced
-  if (unresolved) target = output;
-  core::DraftFile draft(target.has_parent_path() ? target.parent_path() : ".", output);
-  if (output.extension() == ".gz") {
-    draft.append_gzipped(text);
-  } else {
-    draft.append(text);
-  }
-  draft.publish(target);
-}
-
 ExitStatus run(const Arguments& arguments) {
   const std::string format = read_format(arguments);
   const Path output = arguments.get("-o");
-  check_output(output, arguments.get("RESULTS"));
+  check_output("trimtab export", output, arguments.all("RESULTS"));
   const Exported exported = convert(arguments, format, output);
   save(output, exported.text);
 

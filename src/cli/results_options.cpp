@@ -7,11 +7,6 @@
 namespace trimtab::cli {
 namespace {
 
-core::LoadOptions read_load_options(const Arguments& arguments) {
-  return {core::join(arguments.all("--objective"), ","),
-          core::split(core::join(arguments.all("--factors"), ","), ',')};
-}
-
 core::Results load(const Arguments& arguments, const core::LoadOptions& options) {
   core::Results results = core::load_results(arguments.get("RESULTS"), options);
   if (arguments.has("--context") && !results.tunings.empty()) {
@@ -30,6 +25,11 @@ std::vector<Option> results_options() {
           {"--factors", "A,B", "The columns of a table that are its parameters",
            Option::Kind::repeated},
           {"--context", "N", "Only the N-th device and size, counting from 1"}};
+}
+
+core::LoadOptions read_load_options(const Arguments& arguments) {
+  return {core::join(arguments.all("--objective"), ","),
+          core::split(core::join(arguments.all("--factors"), ","), ',')};
 }
 
 core::Results read_results(const Arguments& arguments) {

@@ -11,6 +11,8 @@ namespace trimtab::cli {
 // RESULTS, --objective, --factors and --context.
 [[nodiscard]] std::vector<Option> results_options();
 
+[[nodiscard]] core::LoadOptions read_load_options(const Arguments& arguments);
+
 // Only the context that --context names, if it is given.
 [[nodiscard]] core::Results read_results(const Arguments& arguments);
 // Throws, listing the contexts, unless that leaves exactly one.

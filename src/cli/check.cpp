@@ -1,0 +1,87 @@
+#include "study/check.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/analysis_options.hpp"
+#include "cli/options.hpp"
+#include "cli/terminal.hpp"
+#include "formats/problem_file.hpp"
+#include "study/load_results.hpp"
+
+namespace trimtab::cli {
+namespace {
+
+using core::CheckedWinner;
+using core::format;
+
+bool is_ok(const CheckedWinner& winner) { return winner.status == CheckedWinner::Status::ok; }
+
+std::string winner_text(const CheckedWinner& winner) {
+  const auto& [device, constants] = winner.context;
+  std::string detail = winner.message;
+  if (detail.empty() && winner.fresh) {
+    detail = format("{} now, {} stored ({:+.1f}%); the limit is {}",
+                    core::duration_text(*winner.fresh), core::duration_text(winner.stored),
+                    (*winner.fresh / winner.stored - 1) * 100, core::duration_text(winner.limit));
+  }
+  return format("{}{}{}: {}\n  {}: {}\n", device, constants.empty() ? "" : ", ",
+                core::to_text(constants), core::to_text(winner.configuration),
+                core::to_text(winner.status), detail);
+}
+
+void write_winner(core::JsonWriter& json, const CheckedWinner& winner) {
+  json.object([&] {
+    json.key("context").object([&] {
+      json.field("device", winner.context.device);
+      json.key("constants").values(winner.context.constants);
+    });
+    json.key("configuration").values(winner.configuration);
+    json.field("status", core::to_text(winner.status));
+    json.field("message", winner.message);
+    json.field("stored_time", winner.stored.count());
+    if (winner.fresh) json.field("time", winner.fresh->count());
+    json.field("limit", winner.limit.count());
+    json.count("samples", winner.samples);
+  });
+}
+
+ExitStatus run(const Arguments& arguments) {
+  core::CheckOptions options{.executor = read_measuring_options(arguments),
+                             .results_file = arguments.get("RESULTS")};
+  if (arguments.has("--margin")) options.margin = read_share(arguments, "--margin");
+  core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
+  const auto winners = core::check_winners(
+      std::move(problem), core::load_results(options.results_file), options, stop_on_signals());
+  const bool passed = std::ranges::all_of(winners, is_ok);
+  if (arguments.has("--json")) {
+    print_json([&](core::JsonWriter& json) {
+      json.object([&] {
+        json.field("passed", passed);
+        json.field("margin", options.margin);
+        json.key("winners").array(winners, [&](const auto& winner) { write_winner(json, winner); });
+      });
+    });
+  } else {
+    for (const CheckedWinner& winner : winners) print(core::printable(winner_text(winner)));
+  }
+  return passed ? ExitStatus::done : ExitStatus::check_failed;
+}
+
+}  // namespace
+
+Command check_command() {
+  std::vector<Option> options = {
+      {"PROBLEM", "", "A problem file"},
+      {"RESULTS", "", "The store, or other results, that holds its winners"},
+      {"--margin", "10%", "The slowdown that is allowed beyond noise; default: 10%"}};
+  for (const Option& option : measuring_options()) {
+    for (const char* name :
+         {"--device", "--timeout", "--compile-timeout", "--allow-clock-changes"}) {
+      if (option.name == name) options.push_back(option);
+    }
+  }
+  return {"check", "See that the stored winners are still right, and no slower", options, run};
+}
+
+}  // namespace trimtab::cli

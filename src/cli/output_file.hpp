@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "os/files.hpp"
+
+namespace trimtab::cli {
+
+// Throws if there is no output, or if it would replace an input, a store or no plain file.
+void check_output(const std::string& command, const core::Path& output,
+                  const std::vector<std::string>& inputs);
+
+// In one step, and gzipped if the name ends in .gz.
+void save(const core::Path& output, std::string_view text);
+
+}  // namespace trimtab::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "expr/tree.hpp"
+#include "results/results.hpp"
+
+namespace trimtab::core {
+
+// A problem's constraints as C++, for one configuration and any size. The code calls the
+// functions in header_support.cpp.
+class Conditions {
+ public:
+  // `sizes` are the constants that stay open. Any other keeps its formula, or else its value.
+  Conditions(const Tuning& tuning, std::map<std::string, std::string> sizes);
+
+  struct Translation {
+    std::vector<std::string> tests;         // all must be true
+    std::vector<std::string> constraints;   // that depend on the size, as the user wrote them
+    std::vector<std::string> untranslated;  // the names of those that have no C++
+  };
+  [[nodiscard]] Translation translate(const NamedValues& configuration) const;
+
+  // By the evaluator, at a check size. A fault gives false.
+  [[nodiscard]] bool hold(const NamedValues& configuration, const NamedValues& check_size) const;
+
+ private:
+  struct Rule {
+    std::string name;
+    std::optional<Expression> formula;
+    expr::Tree tree;
+  };
+  static std::vector<Rule> parse(const std::vector<NamedText>& texts);
+
+  Scope fixed_;
+  std::map<std::string, std::string> sizes_;  // the C++ variable of each
+  std::vector<Rule> constants_;
+  std::vector<Rule> constraints_;
+};
+
+}  // namespace trimtab::core

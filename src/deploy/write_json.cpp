@@ -1,0 +1,43 @@
+#include "deploy/writers.hpp"
+
+namespace trimtab::core {
+namespace {
+
+void write_entry(JsonWriter& json, const Plan& plan, const Entry& entry) {
+  const Catalogue& catalogue = plan.catalogue;
+  const Site& site = catalogue.sites[entry.site];
+  json.object([&] {
+    if (entry.is_fallback) {
+      json.key("device").raw("null");
+    } else {
+      json.field("device", site.device());
+    }
+    json.key("constants").values(catalogue.named_size(site.size));
+    json.key("configuration").values(catalogue.named_configuration(entry.configuration));
+    json.count("variant", plan.variant_of(entry));
+    json.field("loss", entry.loss - 1);
+    json.key("passed").array(entry.passed,
+                             [&](const Size& size) { json.values(catalogue.named_size(size)); });
+    json.field("restriction", entry.restriction);
+    json.key("constraints").array(entry.constraints, [&](const std::string& text) {
+      json.value(text);
+    });
+    json.field("checked", plan.provenance(entry));
+  });
+}
+
+}  // namespace
+
+void write_plan_fields(JsonWriter& json, const Plan& plan) {
+  json.key("constants").array(plan.catalogue.size_names, [&](const std::string& name) {
+    json.value(name);
+  });
+  json.key("variants").array(plan.variants, [&](std::size_t configuration) {
+    json.values(plan.catalogue.named_configuration(configuration));
+  });
+  json.key("entries").array(plan.entries,
+                            [&](const Entry& entry) { write_entry(json, plan, entry); });
+  if (const Entry* worst = plan.worst()) json.field("worst_loss", worst->loss - 1);
+}
+
+}  // namespace trimtab::core

@@ -1,0 +1,190 @@
+#include "study/check.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "base/text.hpp"
+#include "results/verdict.hpp"
+#include "study/describe.hpp"
+
+namespace trimtab::core {
+namespace {
+
+using Status = CheckedWinner::Status;
+
+// The stored samples show the noise of one run only, hence a floor. The cap keeps a noisy store
+// from hiding a doubled time.
+constexpr double least_noise = 1.05;
+constexpr double most_noise = 1.4;
+
+// A slow series is repeated after ever longer pauses, to outlast whatever else is running.
+constexpr int most_series = 7;
+constexpr Milliseconds first_pause{50};
+constexpr int most_samples_in_series = 10;
+constexpr Seconds series_time{1};
+
+template <class Items>
+std::string sorted_names(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  std::ranges::sort(names);
+  return join(names, ", ");
+}
+
+std::vector<double> times_of(const Description& description, const Trial& trial) {
+  const std::size_t column =
+      std::ranges::find(description.measures, "time") - description.measures.begin();
+  std::vector<double> times;
+  for (const Sample& sample : trial.samples) {
+    if (column < sample.size() && sample[column] > 0) times.push_back(sample[column]);
+  }
+  return times;
+}
+
+// The stored size. A computed constant follows today's formula, unless --set replaced it.
+Settings size_of(const Tuning& tuning, const Problem& problem, const Location& where) {
+  Settings settings;
+  for (const auto& [name, value] : tuning.context.constants) {
+    const auto constant = std::ranges::find(problem.constants, name, &Constant::name);
+    if (constant == problem.constants.end()) continue;
+    if (std::holds_alternative<Value>(constant->definition) ||
+        std::ranges::count(tuning.description.overrides, name, &NamedValue::name) > 0)
+      settings.push_back({name, value, where});
+  }
+  return settings;
+}
+
+std::vector<const Tuning*> tunings_to_check(const Problem& problem, const std::string& device,
+                                            const Results& results, const Location& where) {
+  if (results.tunings.empty()) throw InputError(where, "it holds no trials yet", "tune first");
+  std::vector<const Tuning*> tunings;
+  for (const Tuning& tuning : results.tunings) {
+    const Description& description = tuning.description;
+    const bool is_named_alike = description.file.empty() || description.name == problem.name;
+    if (is_named_alike && sorted_names(description.parameters) == sorted_names(problem.parameters))
+      tunings.push_back(&tuning);
+  }
+  if (tunings.empty()) {
+    const Description& other = results.tunings.front().description;
+    throw InputError(
+        where,
+        format("it is of '{}' ({}), and has nothing for '{}' ({})", other.name,
+               sorted_names(other.parameters), problem.name, sorted_names(problem.parameters)),
+        "name this problem's results, or tune it again");
+  }
+  const std::string other_device = tunings.front()->context.device;
+  std::erase_if(tunings, [&](const Tuning* tuning) { return tuning->context.device != device; });
+  if (tunings.empty()) {
+    throw InputError(where,
+                     format("it has results for '{}', and none for '{}'", other_device, device),
+                     "tune on this device, or choose another with --device");
+  }
+  std::erase_if(tunings, [](const Tuning* tuning) {
+    const Trial* best = judge(*tuning).best;
+    return best == nullptr || tuning->description.own_units ||
+           times_of(tuning->description, *best).empty();
+  });
+  if (tunings.empty())
+    throw InputError(where, "it has no winner with a time in milliseconds",
+                     "name a store in which `tune` found one");
+  return tunings;
+}
+
+// Whether the trial passed.
+bool passes(const Trial& trial, const Settings& size, CheckedWinner& winner) {
+  if (!trial.failure) return true;
+  winner.status = Status::failed;
+  winner.message =
+      format("{}{}: {}", to_string(trial.outcome()),
+             size.empty() ? "" : " at " + to_text(without_places(size)), trial.failure->message);
+  return false;
+}
+
+// Stops at the first series with a sample within the limit.
+void time_it(Executor& executor, const Point& point, CheckedWinner& winner) {
+  for (int series = 0; series < most_series; ++series) {
+    if (series > 0) std::this_thread::sleep_for(first_pause * (1 << (series - 1)));
+    const auto deadline = after(series_time);
+    for (int i = 0; i < most_samples_in_series && (i == 0 || Clock::now() < deadline); ++i) {
+      const Trial trial = executor.measure(point, {.kind = SamplingRule::Kind::one_round}, {});
+      if (!passes(trial, {}, winner)) return;
+      const Milliseconds time(trial.samples.front().front());
+      winner.fresh = std::min(winner.fresh.value_or(time), time);
+      ++winner.samples;
+    }
+    if (winner.fresh <= winner.limit) return;
+  }
+  winner.status = Status::slower;
+}
+
+CheckedWinner check_winner(Executor& executor, const Tuning& tuning, const CheckOptions& options) {
+  const Trial& best = *judge(tuning).best;
+  const std::vector<double> times = times_of(tuning.description, best);
+  const double fastest = std::ranges::min(times);
+  const Estimate usual = estimate_median(times);
+  const double noise = std::clamp((usual.interval ? usual.interval->high : usual.value) / fastest,
+                                  least_noise, most_noise);
+  CheckedWinner winner{.context = tuning.context,
+                       .configuration = configuration_of(tuning.description, best),
+                       .stored = Milliseconds(fastest),
+                       .limit = Milliseconds(fastest * noise * (1 + options.margin))};
+
+  const Instance& instance = executor.instance();
+  Settings settings;
+  for (const auto& [name, value] : winner.configuration) settings.push_back({name, value});
+  Point point;
+  try {
+    point = instance.point_for(settings);
+  } catch (const InputError& error) {
+    winner.status = Status::not_in_space;
+    winner.message = error.cause();
+    return winner;
+  }
+  for (const Settings& size : instance.problem().check_sizes) {
+    if (instance.broken_at(point, size) != nullptr) continue;
+    if (!passes(executor.measure(point, {.kind = SamplingRule::Kind::check}, size), size, winner))
+      return winner;
+  }
+  time_it(executor, point, winner);
+  return winner;
+}
+
+}  // namespace
+
+std::string to_text(CheckedWinner::Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::slower:
+      return "slower";
+    case Status::failed:
+      return "failed";
+    case Status::not_in_space:
+      return "not_in_space";
+  }
+  return {};
+}
+
+std::vector<CheckedWinner> check_winners(Problem problem, const Results& results,
+                                         const CheckOptions& options, const StopFlag& stop) {
+  const Location where{options.results_file};
+  ask_for_energy(problem, "", {});
+  const auto workshop = open_workshop(problem, options.executor, stop);
+  const std::string device = open_executor(problem, options.executor, workshop)->device().name;
+  std::vector<CheckedWinner> winners;
+  for (const Tuning* tuning : tunings_to_check(problem, device, results, where)) {
+    Problem as_tuned = problem;
+    auto* kernel = std::get_if<KernelTarget>(&as_tuned.target);
+    if (kernel != nullptr && std::ranges::count(tuning->description.options, "--flush-cache") > 0)
+      kernel->flush_cache = true;
+    ExecutorOptions sized = options.executor;
+    sized.overrides = size_of(*tuning, problem, where);
+    const auto executor = open_executor(std::move(as_tuned), sized, workshop);
+    winners.push_back(check_winner(*executor, *tuning, options));
+    executor->restore_machine();
+  }
+  return winners;
+}
+
+}  // namespace trimtab::core

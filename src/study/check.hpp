@@ -1,0 +1,36 @@
+#pragma once
+
+#include "executor/executor.hpp"
+#include "results/results.hpp"
+
+namespace trimtab::core {
+
+struct CheckOptions {
+  ExecutorOptions executor;
+  std::string results_file;  // for errors
+  double margin = 0.1;
+};
+
+// One stored winner, against today's source.
+struct CheckedWinner {
+  enum class Status : std::uint8_t { ok, slower, failed, not_in_space };
+
+  Context context;
+  NamedValues configuration;
+  Status status = Status::ok;
+  std::string message;
+  // The fastest samples, then and now, since noise only slows a run.
+  Milliseconds stored{0};
+  std::optional<Milliseconds> fresh;
+  Milliseconds limit{0};
+  std::size_t samples = 0;
+};
+
+[[nodiscard]] std::string to_text(CheckedWinner::Status status);
+
+// Throws if the results have no winner for this problem on this device.
+[[nodiscard]] std::vector<CheckedWinner> check_winners(Problem problem, const Results& results,
+                                                       const CheckOptions& options,
+                                                       const StopFlag& stop);
+
+}  // namespace trimtab::core

@@ -1,0 +1,107 @@
+"""`trimtab check`. Its programs print their own times, so the machine's noise plays no part."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support import error, output, problem_text, scalar
+
+
+def tune_script(trimtab, *words):
+    """The winner is p=1, at 10 ms."""
+    trimtab.write("app.sh", 'echo "right t=$(($1 * 10))"')
+    command = {
+        "run": ["sh", "app.sh", "{p}", "{n}"],
+        "expect": "right",
+        "read": {"time": r"t=(\d+)"},
+    }
+    problem = {"constants": {"n": 1}, "parameters": {"p": [2, 1]}, "command": command}
+    trimtab.write("p.toml", problem_text(problem))
+    trimtab.tune(*words)
+
+
+def check(trimtab, *words, status=0):
+    report = trimtab.json("check", "p.toml", "p.trimtab", *words, status=status)
+    assert report["passed"] == (status == 0)
+    return report["winners"]
+
+
+def test_an_unchanged_winner_passes_and_the_store_is_left_alone(trimtab):
+    tune_script(trimtab)
+    before = (trimtab.folder / "p.trimtab").read_bytes()
+    assert trimtab("check", "p.toml", "p.trimtab").stdout.endswith(
+        ", n=1: p=1\n  ok: 10 ms now, 10 ms stored (+0.0%); the limit is 11.55 ms\n"
+    )
+    assert (trimtab.folder / "p.trimtab").read_bytes() == before
+
+
+def test_a_doubled_time_is_caught_at_its_size_unless_the_margin_allows_it(trimtab):
+    tune_script(trimtab, "--set", "n=1,2")
+    trimtab.edit("app.sh", "* 10", "* 10 * $2")
+    winners = check(trimtab, status=1)
+    assert [(w["context"]["constants"]["n"], w["status"], w["time"]) for w in winners] == [
+        (1, "ok", 10),
+        (2, "slower", 20),
+    ]
+    assert check(trimtab, "--margin", "100%")[1]["limit"] == pytest.approx(21)
+
+
+def test_a_slow_spell_is_waited_out(trimtab):
+    tune_script(trimtab)
+    trimtab.write("app.sh", 'echo >>runs; echo "right t=$(($(wc -l <runs) < 25 ? 50 : 10))"')
+    (winner,) = check(trimtab)
+    assert winner["time"] == 10
+    assert winner["samples"] > 10
+
+
+def test_a_wrong_answer_fails(trimtab):
+    tune_script(trimtab)
+    trimtab.edit("app.sh", "right", "wrong")
+    (winner,) = check(trimtab, status=1)
+    assert winner["status"] == "failed"
+    assert winner["message"].startswith("wrong_result: ")
+
+
+def test_a_kernel_is_built_afresh_and_checked_at_the_check_sizes(trimtab):
+    trimtab.write("r.c", "void reference(int* out, int n, int v) { *out = n; }")
+    trimtab.problem(
+        [64],
+        "*out = n;",
+        arguments=[output("out", 1), scalar("n", "n"), scalar("v", "p")],
+        constants={"n": 1024},
+        check_sizes=[{"n": 1000}],
+        reference={"source": "r.c", "name": "reference"},
+    )
+    trimtab.tune()
+    assert check(trimtab, "--margin", "1e9%")[0]["status"] == "ok"
+    trimtab.edit("k.c", "= n;", "= n / v * v;")
+    assert check(trimtab, status=1)[0]["message"].startswith("wrong_result at n=1000: ")
+    trimtab.edit("k.c", "= n", "= missing")
+    assert check(trimtab, status=1)[0]["message"].startswith("compile_failed")
+
+
+def test_a_winner_that_has_left_the_space_fails(trimtab):
+    tune_script(trimtab)
+    trimtab.edit("p.toml", "[2, 1]", "[2, 3]")
+    (winner,) = check(trimtab, status=1)
+    assert (winner["status"], winner["message"]) == (
+        "not_in_space",
+        "'1' is not a value of parameter 'p'",
+    )
+
+
+def test_results_of_another_problem_or_device_are_refused(trimtab):
+    tune_script(trimtab)
+    trimtab.write("q.toml", (trimtab.folder / "p.toml").read_text())
+    assert trimtab.refusal("check", "q.toml", "p.trimtab") == error(
+        "p.trimtab",
+        "it is of 'p' (p), and has nothing for 'q' (p)",
+        "name this problem's results, or tune it again",
+    )
+    assert "is not a share" in trimtab.refusal("check", "p.toml", "p.trimtab", "--margin", "10")
+    with closing(sqlite3.connect(trimtab.folder / "p.trimtab")) as store, store:
+        store.execute("UPDATE setups SET context = json_set(context, '$.device', 'Other')")
+    assert "it has results for 'Other', and none for" in trimtab.refusal(
+        "check", "p.toml", "p.trimtab"
+    )
