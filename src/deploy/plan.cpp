@@ -169,10 +169,16 @@ class Planner {
     const auto is_a_size = [&](const NamedValue& constant) {
       return std::ranges::count(catalogue_.size_names, constant.name) > 0;
     };
+    // A size that this tuning computed has another value at a check size, which was not stored.
+    const auto is_computed_size = [&](const NamedText& constant) {
+      return !constant.text.empty() && std::ranges::count(catalogue_.size_names, constant.name) > 0;
+    };
+    if (!description.rules || std::ranges::any_of(description.rules->constants, is_computed_size))
+      return;
     for (const NamedValues& check : description.check_sizes) {
       const Size size = catalogue_.resized(seen.size, check);
-      if (description.rules && std::ranges::all_of(check, is_a_size) &&
-          !contains(entry.passed, size) && conditions_[seen.site].hold(configuration, check))
+      if (std::ranges::all_of(check, is_a_size) && !contains(entry.passed, size) &&
+          conditions_[seen.site].hold(configuration, check))
         entry.passed.push_back(size);
     }
   }

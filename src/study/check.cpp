@@ -15,13 +15,13 @@ using Status = CheckedWinner::Status;
 // The stored samples show the noise of one run only, hence a floor. The cap keeps a noisy store
 // from hiding a doubled time.
 constexpr double least_noise = 1.05;
-constexpr double most_noise = 1.4;
+constexpr double most_noise = 1.15;
 
 // A slow series is repeated after ever longer pauses, to outlast whatever else is running.
 constexpr int most_series = 7;
 constexpr Milliseconds first_pause{50};
-constexpr int most_samples_in_series = 10;
-constexpr Seconds series_time{1};
+constexpr double most_samples_in_series = 30;
+constexpr Seconds series_time{0.5};
 
 template <class Items>
 std::string sorted_names(const Items& items) {
@@ -36,8 +36,10 @@ std::vector<double> times_of(const Description& description, const Trial& trial)
   const std::size_t column =
       std::ranges::find(description.measures, "time") - description.measures.begin();
   std::vector<double> times;
-  for (const Sample& sample : trial.samples) {
-    if (column < sample.size() && sample[column] > 0) times.push_back(sample[column]);
+  for (const auto* samples : {&trial.samples, &trial.search_samples}) {
+    for (const Sample& sample : *samples) {
+      if (column < sample.size() && sample[column] > 0) times.push_back(sample[column]);
+    }
   }
   return times;
 }
@@ -48,7 +50,8 @@ Settings size_of(const Tuning& tuning, const Problem& problem, const Location& w
   for (const auto& [name, value] : tuning.context.constants) {
     const auto constant = std::ranges::find(problem.constants, name, &Constant::name);
     if (constant == problem.constants.end()) continue;
-    if (std::holds_alternative<Value>(constant->definition) ||
+    const auto* formula = std::get_if<Expression>(&constant->definition);
+    if (formula == nullptr || formula->names().empty() ||
         std::ranges::count(tuning.description.overrides, name, &NamedValue::name) > 0)
       settings.push_back({name, value, where});
   }
@@ -103,16 +106,18 @@ bool passes(const Trial& trial, const Settings& size, CheckedWinner& winner) {
 
 // Stops at the first series with a sample within the limit.
 void time_it(Executor& executor, const Point& point, CheckedWinner& winner) {
+  const SamplingRule rule{.kind = SamplingRule::Kind::exact,
+                          .count = static_cast<std::uint32_t>(std::clamp(
+                              series_time / winner.stored, 1.0, most_samples_in_series))};
   for (int series = 0; series < most_series; ++series) {
     if (series > 0) std::this_thread::sleep_for(first_pause * (1 << (series - 1)));
-    const auto deadline = after(series_time);
-    for (int i = 0; i < most_samples_in_series && (i == 0 || Clock::now() < deadline); ++i) {
-      const Trial trial = executor.measure(point, {.kind = SamplingRule::Kind::one_round}, {});
-      if (!passes(trial, {}, winner)) return;
-      const Milliseconds time(trial.samples.front().front());
+    const Trial trial = executor.measure(point, rule, {});
+    if (!passes(trial, {}, winner)) return;
+    for (const Sample& sample : trial.samples) {
+      const Milliseconds time(sample.front());
       winner.fresh = std::min(winner.fresh.value_or(time), time);
-      ++winner.samples;
     }
+    winner.samples += trial.samples.size();
     if (winner.fresh <= winner.limit) return;
   }
   winner.status = Status::slower;

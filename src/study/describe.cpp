@@ -43,8 +43,8 @@ SizeRules size_rules(const Problem& problem, const Settings& overrides) {
   SizeRules rules;
   for (const auto& [name, definition, where] : problem.constants) {
     const auto* formula = std::get_if<Expression>(&definition);
-    const bool is_given =
-        formula == nullptr || std::ranges::count(overrides, name, &Setting::name) > 0;
+    const bool is_given = formula == nullptr || formula->names().empty() ||
+                          std::ranges::count(overrides, name, &Setting::name) > 0;
     rules.constants.push_back({name, is_given ? "" : formula->text()});
   }
   for (const Constraint& constraint : problem.constraints) {

@@ -49,10 +49,10 @@ def test_a_doubled_time_is_caught_at_its_size_unless_the_margin_allows_it(trimta
 
 def test_a_slow_spell_is_waited_out(trimtab):
     tune_script(trimtab)
-    trimtab.write("app.sh", 'echo >>runs; echo "right t=$(($(wc -l <runs) < 25 ? 50 : 10))"')
+    trimtab.write("app.sh", 'echo >>runs; echo "right t=$(($(wc -l <runs) < 70 ? 50 : 10))"')
     (winner,) = check(trimtab)
     assert winner["time"] == 10
-    assert winner["samples"] > 10
+    assert winner["samples"] > 60
 
 
 def test_a_wrong_answer_fails(trimtab):

@@ -1,5 +1,6 @@
 """`trimtab deploy`: what it writes is compiled, run and sourced."""
 
+import ctypes
 import itertools
 import json
 import math
@@ -9,6 +10,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -140,6 +142,26 @@ def test_nvcc_compiles_it_for_the_device_and_the_host(trimtab):
     assert b"_Z4tileILi64EEvv" in (trimtab.folder / "k.o").read_bytes()
 
 
+@pytest.mark.skipif(not NVCC, reason="needs the CUDA toolkit")
+def test_nvrtc_compiles_it(trimtab):
+    library = Path(NVCC).resolve().parents[1] / "lib64/libnvrtc.so"
+    if not library.exists():
+        pytest.skip("needs NVRTC beside nvcc")
+    tune_two_sizes(trimtab)
+    trimtab("deploy", "p.trimtab", "-o", "tuned.h")
+    nvrtc, program = ctypes.CDLL(library), ctypes.c_void_p()
+    source = CUDA_SOURCE.encode()
+    assert nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"k.cu", 0, None, None) == 0
+    flags = (ctypes.c_char_p * 3)(b"-std=c++17", b"-default-device", f"-I{trimtab.folder}".encode())
+    status = nvrtc.nvrtcCompileProgram(program, 3, flags)
+    size = ctypes.c_size_t()
+    nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
+    log = ctypes.create_string_buffer(size.value)
+    nvrtc.nvrtcGetProgramLog(program, log)
+    nvrtc.nvrtcDestroyProgram(ctypes.byref(program))
+    assert (status, log.value.decode()) == (0, "")
+
+
 def test_a_lookup_on_the_gpu_gives_what_the_host_does(trimtab, gpu):
     tune_two_sizes(trimtab)
     trimtab("deploy", "p.trimtab", "-o", "tuned.h")
@@ -231,7 +253,7 @@ CONSTRAINTS = [
     "n * 10 ** 18 // 10 ** 18 == n or n == 12 if n != 12 else True",
     "n + 9223372036854775790 > 0 > -9223372036854775800 - -n",
     "n in (1, p, 12) or p + 1 in [n, 2 * n] or n not in range(-20, 20, 1 + 1) and n > 9",
-    "ceil(n / p) + floor(n / 5) + int(n / 7) != 2",
+    "ceil(n / p) + floor(n / 5) + int(n / 7) != 3",
     "min(n, p, 7) < max(abs(n) / 2, 1.5) and not float(n) == 14",
     "(n if n > 0 else 1 // 0) % 2 == 0",
     "kind == 'rows' and bool(n % 3 + (n > 4) - 1)",
@@ -273,6 +295,22 @@ def test_translated_constraints_agree_with_the_evaluator(trimtab):
     )
     got = run_cpp(trimtab, body, headers=[f"{i}.h" for i in range(len(CONSTRAINTS))]).split()
     assert dict(zip(CONSTRAINTS, got, strict=True)) == dict(zip(CONSTRAINTS, expected, strict=True))
+
+
+def test_constants_are_arguments_in_the_order_declared_and_text_must_match(trimtab):
+    constants = {"rows": 10, "cells": "rows * 2", "alpha": 0.5, "device": "'x'", "flag": True}
+    rules = {"kind": "device == 'x' and alpha * cells > p"}
+    here = tune_command(trimtab, [4], "p", constants=constants, constraints=rules)
+    plan = trimtab.json("deploy", "p.trimtab", "-o", "tuned.h")
+    assert plan["constants"] == ["rows", "alpha", "device", "flag"]
+    expected = {
+        (here, 10, 0.5, "x", True): ("exact", 4),
+        (here, 10, 0.25, "x", True): ("nearest", 4),
+        (here, 8, 0.25, "x", True): None,
+        (here, 10, 0.5, "y", True): None,
+        (here, 10, 0.5, "x", False): None,
+    }
+    assert look_up(trimtab, *expected) == list(expected.values())
 
 
 def test_a_constraint_with_no_cpp_form_keeps_an_entry_to_the_sizes_it_passed(trimtab):
@@ -417,7 +455,7 @@ def test_a_screening_gives_the_variables_for_its_chosen_point(trimtab, machine):
         }""",
     )
     shell(trimtab, "cc", "-fopenmp", "app.c", "-o", "app")
-    options = ["--read", r"time=t=(\d+)", "--read", r"cost=cost=(\d+)", "--objective", "time,cost"]
+    options = ["--read", r"time=^t=(\d+)", "--read", r"cost=cost=(\d+)", "--objective", "time,cost"]
     options += ["--env", "OMP_NUM_THREADS=2", "--env", "OMP_WAIT_POLICY=passive"]
     for slowdown, printed in [("10%", "t=108 cost=1\n"), ("5%", "t=100 cost=2\n")]:
         trimtab("screen", *options, "--replicates", 2, "--max-slowdown", slowdown, "--", "./app")
