@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build/release/bin/trimtab"
 SOURCE = """
@@ -34,18 +35,19 @@ arguments = [
 SIZES = [2**14, 2**17, 2**20]
 
 
-def is_alarm(folder):
+def check(folder: Path) -> dict[str, Any]:
     words = [PROGRAM, "check", "p.toml", "p.trimtab", "--json"]
     result = subprocess.run(words, cwd=folder, capture_output=True, check=False)
-    (winner,) = json.loads(result.stdout)["winners"]
+    winner: dict[str, Any] = json.loads(result.stdout)["winners"][0]
     assert winner["status"] in {"ok", "slower"}, winner
-    return winner["status"] == "slower"
+    return winner
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--stores", type=int, default=24)
-    alarms, runs = Counter(), Counter()
+    parser.add_argument("--stores", type=int, default=30)
+    alarms: Counter[str] = Counter()
+    runs: Counter[str] = Counter()
     for store in range(parser.parse_args().stores):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -54,7 +56,10 @@ def main():
             subprocess.run([PROGRAM, "tune", "p.toml"], cwd=folder, capture_output=True, check=True)
             for case, passes, count in [("unchanged", 4, 8), ("doubled", 8, 1)]:
                 (folder / "k.c").write_text(SOURCE.replace("PASSES", str(passes)))
-                alarms[case] += sum(is_alarm(folder) for _ in range(count))
+                winners = [check(folder) for _ in range(count)]
+                alarms[case] += sum(winner["status"] == "slower" for winner in winners)
+                ratio = min(winner["time"] / winner["stored_time"] for winner in winners)
+                print(f"{case} at {ratio:.2f} of the stored time; ", end="")
                 runs[case] += count
         print("; ".join(f"{case}: {alarms[case]} of {runs[case]}" for case in runs), flush=True)
 

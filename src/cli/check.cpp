@@ -15,6 +15,8 @@ namespace {
 using core::CheckedWinner;
 using core::format;
 
+constexpr double much_faster = 0.75;
+
 bool is_ok(const CheckedWinner& winner) { return winner.status == CheckedWinner::Status::ok; }
 
 std::string winner_text(const CheckedWinner& winner) {
@@ -53,6 +55,14 @@ ExitStatus run(const Arguments& arguments) {
   core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
   const auto winners = core::check_winners(
       std::move(problem), core::load_results(options.results_file), options, stop_on_signals());
+  for (const CheckedWinner& winner : winners) {
+    if (!winner.fresh || *winner.fresh > much_faster * winner.stored) continue;
+    print_error(
+        format("warning: {} now takes {}, far under the stored {}, which could hide a slowdown; "
+               "tune again into a new store",
+               core::to_text(winner.configuration), core::duration_text(*winner.fresh),
+               core::duration_text(winner.stored)));
+  }
   const bool passed = std::ranges::all_of(winners, is_ok);
   if (arguments.has("--json")) {
     print_json([&](core::JsonWriter& json) {

@@ -55,6 +55,13 @@ def test_a_slow_spell_is_waited_out(trimtab):
     assert winner["samples"] > 60
 
 
+def test_a_stored_time_that_could_hide_a_slowdown_is_warned_of(trimtab):
+    tune_script(trimtab)
+    assert trimtab("check", "p.toml", "p.trimtab").stderr == ""
+    trimtab.edit("app.sh", "* 10", "* 5")
+    assert "now takes 5 ms, far under the stored" in trimtab("check", "p.toml", "p.trimtab").stderr
+
+
 def test_a_wrong_answer_fails(trimtab):
     tune_script(trimtab)
     trimtab.edit("app.sh", "right", "wrong")

@@ -172,7 +172,7 @@ def test_a_lookup_on_the_gpu_gives_what_the_host_does(trimtab, gpu):
     problem = {
         "constants": {"n": 1040},
         "parameters": {"b": [1]},
-        "kernel": kernel | {"arguments": arguments},
+        "kernel": kernel | {"arguments": arguments, "flags": ["-default-device"]},
         "reference": {"source": "r.c", "name": "reference"},
     }
     trimtab.write("g.toml", problem_text(problem))
