@@ -17,8 +17,6 @@ namespace {
 using core::format;
 using core::InputError;
 
-constexpr double usual_slowdown = 0.05;
-
 core::Knob read_knob(const Arguments& arguments) {
   std::optional<core::Knob::Levels> levels;
   if (arguments.has("--levels")) {
@@ -78,7 +76,7 @@ core::ScreenOptions read_options(const Arguments& arguments, const core::Problem
   if (arguments.has("--replicates"))
     options.replicates =
         static_cast<std::uint32_t>(read_integer(arguments, "--replicates", 1, 1000));
-
+  options.max_slowdown = read_max_slowdown(arguments).value_or(options.max_slowdown);
   return options;
 }
 
@@ -93,7 +91,7 @@ ExitStatus run(const Arguments& arguments) {
   const core::Knob knob = read_knob(arguments);
   if (arguments.has("--apply")) return apply(arguments, knob);
   const core::ScreenOptions options = read_options(arguments, program);
-  const double slowdown = read_max_slowdown(arguments).value_or(usual_slowdown);
+  const double slowdown = options.max_slowdown;
   const core::Screening screening = [&] {
     ProgressDisplay display;
     return core::screen(program, knob, options, stop_on_signals(), display);

@@ -42,8 +42,8 @@ std::unique_ptr<Strategy> make_design(const StrategySetup& setup) {
 }
 
 template <auto design>
-StrategyKind design_kind(std::string name) {
-  return {.name = std::move(name), .make = make_design<design>, .learns = false, .design = design};
+StrategyKind design_kind(const char* name) {
+ return {.name = name, .make = make_design<design>, .learns = false, .design = design};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 Phases burn a known CPU time, so that their proportions hold on a busy machine too.
 """
 
+import json
 import shutil
 import subprocess
 
@@ -202,6 +203,20 @@ def test_a_stripped_program_gets_addresses_and_a_static_or_failing_one_a_message
     assert "it is linked statically" in trimtab("assess", "--", "./app", 1, status=2).stderr
     notes = trimtab.json("assess", command=["sh", "-c", "./app 1; true"])["notes"]
     assert any("was not sampled" in note for note in notes)
+
+
+@pytest.mark.parametrize(("kind", "language"), [("openmp", "cpp"), ("cuda", "cuda-host")])
+def test_the_example_goes_round_the_whole_cycle(trimtab, needs, kind, language):
+    needs(language)
+    script = trimtab.root / "examples/cycle/cycle.sh"
+
+    text = subprocess.check_output([script, kind], cwd=trimtab.folder, env=trimtab.env, text=True)
+
+    first, second = (line for line in text.splitlines() if line.startswith("deepest"))
+    assert first == second
+    assert "To parallelize, in this order: find_potentials" in text
+    against = json.loads((trimtab.folder / "after.json").read_text())["against"]
+    assert against["improved"]["name"] == "find_potentials"
 
 
 @pytest.mark.usefixtures("gpu")
