@@ -17,8 +17,10 @@ void find_potentials(float* potential, const float* x, const float* y, int n) {
   const bool ran = tuned::dispatch(tuned::lookup(device.name, n), [&](auto chosen) {
     constexpr tuned::Config config = decltype(chosen)::value;
     potentials_by_blocks<config.threads, config.unrolled>
-        <<<(n + config.threads - 1) / config.threads, config.threads>>>(all, all + n, all + 2 * n, n);
+        <<<(n + config.threads - 1) / config.threads, config.threads>>>(all, all + n, all + 2 * n,
+                                                                        n);
   });
-  if (!ran || cudaMemcpy(potential, all, bytes, cudaMemcpyDeviceToHost) != cudaSuccess) std::abort();
+  if (!ran || cudaMemcpy(potential, all, bytes, cudaMemcpyDeviceToHost) != cudaSuccess)
+    std::abort();
   cudaFree(all);
 }

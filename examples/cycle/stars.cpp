@@ -15,7 +15,8 @@ int main() {
   std::vector<float> sky(1 << 20);
   for (float& place : sky) place = anywhere(random);
   std::sort(sky.begin(), sky.end());
-  const std::vector<float> x(sky.begin() + (sky.size() - n) / 2, sky.begin() + (sky.size() + n) / 2);
+  const std::vector<float> x(sky.begin() + (sky.size() - n) / 2,
+                             sky.begin() + (sky.size() + n) / 2);
   std::vector<float> y(n);
   for (float& place : y) place = anywhere(random);
 

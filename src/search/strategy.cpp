@@ -43,7 +43,7 @@ std::unique_ptr<Strategy> make_design(const StrategySetup& setup) {
 
 template <auto design>
 StrategyKind design_kind(const char* name) {
- return {.name = name, .make = make_design<design>, .learns = false, .design = design};
+  return {.name = name, .make = make_design<design>, .learns = false, .design = design};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace trimtab::core {
 namespace {
 
 // `find` gives the detail, or throws the reason.
-Capability try_out(std::string name, const std::function<std::string()>& find) {
+Capability try_out(const std::string& name, const std::function<std::string()>& find) {
   try {
     return {name, true, find()};
   } catch (const InputError& error) {
