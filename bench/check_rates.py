@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-PROGRAM = Path(__file__).resolve().parents[1] / "build/release/bin/trimtab"
+PROGRAM = str(Path(__file__).resolve().parents[1] / "build/release/bin/trimtab")
 SOURCE = """
 void smooth(float* out, const float* in, int n) {
   for (int pass = 0; pass < PASSES; ++pass) {
