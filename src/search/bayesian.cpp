@@ -99,8 +99,8 @@ class Bayesian final : public Strategy {
     least_cost_ = std::numeric_limits<double>::infinity();
     for (Tried& trial : trials_) {
       if (trial.costs.empty()) continue;
- trial.cost = blend(trial.costs);
- if (trial.cost >= least_cost_) continue;
+      trial.cost = blend(trial.costs);
+      if (trial.cost >= least_cost_) continue;
       least_cost_ = trial.cost;
       new_leader_ = trial.point;
     }

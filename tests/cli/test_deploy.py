@@ -168,10 +168,10 @@ def test_a_lookup_on_the_gpu_gives_what_the_host_does(trimtab, gpu):
     trimtab.write("k.cu", CUDA_SOURCE)
     trimtab.write("r.c", "void reference(int* out, long long n) { *out = 16; }")
     arguments = [output("out", 1), scalar("n", "n", "long long")]
-    kernel = {"source": "k.cu", "name": "kernel", "grid": [1], "block": ["b"]}
+    kernel = {"source": "k.cu", "name": "kernel", "grid": [1], "block": ["block_size"]}
     problem = {
         "constants": {"n": 1040},
-        "parameters": {"b": [1]},
+        "parameters": {"block_size": [1]},
         "kernel": kernel | {"arguments": arguments, "flags": ["-default-device"]},
         "reference": {"source": "r.c", "name": "reference"},
     }

@@ -106,7 +106,7 @@ def test_the_summary_is_the_same_from_tune_and_from_show(quick, survey):
         "best      p=2\n"
         "time      TIME  (spread unknown, 1 fresh sample)\n"
         "cost      2  (spread unknown)\n"
-        "speed-up  4.00x over the default\n"
+        "gain      4.00x in cost over the default\n"
         "default   cost 8  p=0\n"
         "ties      none\n"
         "repeat    trimtab run p.toml p=2\n"
