@@ -223,7 +223,8 @@ def test_a_program_that_outlives_a_killed_apply_sets_no_more_frequencies(trimtab
           for (int i = 3; i < 64; ++i) close(i);
           FILE* own = fopen("own", "w");
           fputs("kept", own), fflush(own);
-          while (access("go", F_OK)) trimtab_region_begin("w", 0), usleep(999), trimtab_region_end();
+          while (access("go", F_OK))
+            trimtab_region_begin("w", 0), usleep(999), trimtab_region_end();
           fopen("done", "w");
         }""",
     )
