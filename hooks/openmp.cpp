@@ -43,7 +43,7 @@ void describe(Region& region, const void* subject) {
   const std::array names = {name, "omp_get_level", "omp_get_max_threads",
                             "__kmpc_global_thread_num", "__kmpc_push_num_threads"};
   region.kind = caller != nullptr ? Kind::llvm_openmp : Kind::gnu_openmp;
-  for (std::size_t i = 0; i < (caller != nullptr ? names.size() : get_thread); ++i)
+  for (std::size_t i = 0; i < (caller != nullptr ? names.size() : std::size_t{get_thread}); ++i)
     region.runtime[i] = runtime_symbol(names[i], body);
   if (place != nullptr && place->source != nullptr)
     (void)std::snprintf(region.label.data(), region.label.size(), "%s", place->source);
