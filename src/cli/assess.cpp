@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/one_liner.hpp"
 #include "cli/options.hpp"
+#include "cli/output_file.hpp"
 #include "cli/progress_display.hpp"
 #include "cli/terminal.hpp"
 #include "formats/assessment_formats.hpp"
@@ -23,8 +24,11 @@ ExitStatus run(const Arguments& arguments) {
   const core::Assessment* before = saved ? &*saved : nullptr;
   std::optional<core::DraftFile> file;
   const core::Path output = arguments.get("-o");
-  if (arguments.has("-o"))
+  if (arguments.has("-o")) {
+    check_output("trimtab assess", output, arguments.all("--against"));
+    // Opened now, so that a folder that cannot be written is refused before the program runs.
     file.emplace(output.has_parent_path() ? output.parent_path() : ".", output);
+  }
 
   ProgressDisplay display;
   const core::Assessment assessment = assess(program, options, stop_on_signals(), display);

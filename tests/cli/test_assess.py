@@ -191,6 +191,16 @@ def test_a_saved_assessment_is_set_beside_a_new_one(trimtab):
     assert "other.json: error: this is not a saved assessment: key 'cores' not found" in refusal
 
 
+def test_saving_never_replaces_the_assessment_that_is_compared_with(trimtab):
+    build(trimtab, HEAD + PHASES)
+    trimtab("assess", "-o", "before.json", "--", "./app", 1)
+
+    same = ["--against", "before.json", "-o", "before.json"]
+    refusal = trimtab("assess", *same, "--", "./app", 1, status=2).stderr
+
+    assert "the output would replace the input" in refusal
+
+
 def test_a_stripped_program_gets_addresses_and_a_static_or_failing_one_a_message(trimtab):
     build(trimtab, HEAD + PHASES, "-s")
     result = trimtab.json("assess", command=["./app", 1])
