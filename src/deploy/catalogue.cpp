@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "analysis/pareto.hpp"
+#include "base/names.hpp"
 #include "base/text.hpp"
 #include "results/verdict.hpp"
 
@@ -12,15 +13,6 @@ namespace trimtab::core {
 namespace {
 
 constexpr const char* phase_name = "phase";  // tells a screening's two designs apart
-
-template <class Items>
-std::string sorted_names(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  std::ranges::sort(names);
-  return names.empty() ? "none" : join(names, ", ");
-}
 
 void require_alike(const Source& source, const Source& first) {
   const auto require = [&](const char* what, const std::string& own, const std::string& other) {

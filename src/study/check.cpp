@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/names.hpp"
 #include "base/text.hpp"
 #include "results/verdict.hpp"
 #include "study/describe.hpp"
@@ -22,15 +23,6 @@ constexpr int most_series = 7;
 constexpr Milliseconds first_pause{50};
 constexpr double most_samples_in_series = 30;
 constexpr Seconds series_time{0.5};
-
-template <class Items>
-std::string sorted_names(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  std::ranges::sort(names);
-  return join(names, ", ");
-}
 
 std::vector<double> times_of(const Description& description, const Trial& trial) {
   const std::size_t column =
