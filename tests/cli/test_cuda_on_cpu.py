@@ -178,7 +178,7 @@ def test_errors_and_limits_are_the_real_compilers(trimtab):
     expected = {
         0: ("ok", ""),
         1: ("launch_failed", "allows 512"),
-        2: ("compile_failed", "80000 bytes smem"),
+        2: ("compile_failed", "too much shared data"),
         3: ("launch_failed", "registers a thread"),
     }
     assert_outcomes(trimtab, expected)

@@ -10,7 +10,7 @@ from translate import translate
 MOCK = Path(__file__).parent
 HEADER = MOCK / "include/cuda_runtime.h"
 COMPILER = [
-    *["g++", "-std=c++20", "-O1", "-w", "-fPIC", "-fvisibility=hidden", "-fno-gnu-unique"],
+    *["g++", "-std=c++20", "-O1", "-w", "-fPIC", "-fvisibility=hidden"],
     *["-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-pipe"],
     *["-fsanitize=alignment,bounds-strict", "-fno-sanitize-recover=all"],
 ]
@@ -56,7 +56,9 @@ def build_library(source: Path, options: list[str], kernels: list[Kernel], libra
     kept = [option for option in options if option.startswith(("-I", "-D", "-U"))]
     header = [f"-I{HEADER.parent}", "-include", str(HEADER), "-fpch-preprocess"]
     text = output_of([*COMPILER, *header, *kept, "-E", "-x", "c++", str(source)])
-    inputs = ["-x", "c++-cpp-output", "-", "-x", "none", *LIBRARIES]
+    # A library with a unique symbol cannot be unloaded, as a module must be.
+    unloadable = ["-fno-gnu-unique"] if "-D__CUDACC_RTC__" in options else []
+    inputs = [*unloadable, "-x", "c++-cpp-output", "-", "-x", "none", *LIBRARIES]
     output_of(
         [*COMPILER, "-shared", "-Wl,-Bsymbolic,-z,defs", *inputs, "-o", str(library)],
         translate(text),

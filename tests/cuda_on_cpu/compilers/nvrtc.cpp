@@ -88,7 +88,8 @@ int compile_for_gpu(Program& program, std::vector<std::string> options) {
   for (const auto& [expression, name] : program.lowered_names)
     real().call("nvrtcAddNameExpression", twin, expression.c_str());
   const int status = real().call("nvrtcCompileProgram", twin, int(words.size()), words.data());
-  program.log = real().read("nvrtcGetProgramLog", twin).c_str();
+  program.log = real().read("nvrtcGetProgramLog", twin);
+  std::erase(program.log, '\0');
   if (status == 0) {
     program.image = real().read("nvrtcGetCUBIN", twin);
     for (auto& [expression, name] : program.lowered_names) {
