@@ -1,14 +1,14 @@
 // Sums across a warp. All of its lanes must call them together.
 #pragma once
 
+#include "lanes.cuh"
+
 constexpr unsigned whole_warp = 0xffffffffU;
 
 // Every lane gets the sum.
 template <class T>
 __device__ __forceinline__ T warp_sum(T own) {
-#pragma unroll
-  for (int step = 16; step > 0; step /= 2) own += __shfl_xor_sync(whole_warp, own, step);
-  return own;
+  return sum_over_lanes<32>(own);
 }
 
 // A lane gets the sum of its own value and those of the lanes below it.
