@@ -8,6 +8,10 @@ constexpr int block_measures = block_size_y * measures_per_thread;
 constexpr int word_stride = strided_words ? block_size_x : 1;
 constexpr int measure_stride = strided_measures ? block_size_y : 1;
 
+// Keeps 16 warps on a multiprocessor, unless a thread's sums would then spill.
+constexpr int resident_blocks =
+    threads < 512 && words_per_thread * measures_per_thread <= 12 ? 512 / threads : 1;
+
 // So many bytes cannot overflow 16 bits.
 constexpr int channels_per_batch = 256;
 
@@ -85,7 +89,7 @@ __device__ __forceinline__ void add_staged(Tile& tile, const unsigned* words,
   }
 }
 
-__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+__global__ void __launch_bounds__(threads, resident_blocks)
     dedispersion(unsigned* __restrict__ out, const unsigned* __restrict__ signal,
                  const unsigned short* __restrict__ shifts, int measures, int samples, int channels,
                  int pitch) {

@@ -13,7 +13,7 @@ __device__ __forceinline__ double block_sum(double own, int thread) {
 }
 
 // The library's division and exp branch on special cases, which keeps a thread from overlapping
-// its pairs. These two have a relative error near 1e-14, for x in the range of a float and x <= 0.
+// its pairs. This one is for x within the range of a float.
 __device__ __forceinline__ double branchless_inverse(double x) {
   const double estimate = __fdividef(1, static_cast<float>(x));
   const double error = fma(-x, estimate, 1.0);
@@ -24,7 +24,7 @@ __constant__ double inverse_factorials[12] = {
     1.0,       1.0,        1.0 / 2,     1.0 / 6,      1.0 / 24,      1.0 / 120,
     1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800};
 
-// 2^k e^rest, where k is the whole number nearest to x / ln 2.
+// For x <= 0, to about 1e-14: 2^k e^rest, where k is the whole number nearest to x / ln 2.
 __device__ __forceinline__ double branchless_exp(double x) {
   constexpr double ln2 = 0.6931471805599453;
   constexpr double rounder = 0x1.8p52;  // adding it leaves k in the low bits

@@ -10,6 +10,10 @@ constexpr int halo_y = steps_per_launch;
 constexpr int stored_x = block_size_x * tile_x - 2 * halo_x;
 constexpr int stored_y = block_size_y * tile_y - 2 * halo_y;
 
+// Left alone, ptxas takes so many registers that no second block can load while one computes.
+constexpr int threads = block_size_x * block_size_y;
+constexpr int resident_blocks = threads < 512 ? 512 / threads : 1;
+
 // A cell's next temperature is a weighted sum, plus a constant.
 struct Weights {
   float own, along_x, along_y, power, constant;
@@ -63,7 +67,7 @@ __device__ __forceinline__ Row advanced(Row own, Row above, Row below, Row heat,
   return next;
 }
 
-__global__ void __launch_bounds__(block_size_x* block_size_y, blocks_per_multiprocessor)
+__global__ void __launch_bounds__(threads, resident_blocks)
     advance(float* __restrict__ out, const float* __restrict__ in, const float* __restrict__ power,
             int width, int height, int steps, Weights weights) {
   // Odd and even steps have their own, so that a step needs one barrier.
