@@ -44,6 +44,8 @@ set_source_files_properties(cli/main.cpp executor/recipe.cpp study/describe.cpp 
 # Where a program that uses the library finds the worker, if there is none beside it.
 set_source_files_properties(executor/worker_process.cpp PROPERTIES
   COMPILE_DEFINITIONS TRIMTAB_BUILT_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/trimtab-worker")
+set_source_files_properties(os/installed.cpp PROPERTIES
+  COMPILE_DEFINITIONS TRIMTAB_CHECKOUT="${PROJECT_SOURCE_DIR}")
 # Its loops over the candidates are most of a proposal's cost, and GCC vectorises them only so.
 set_source_files_properties(stats/gaussian_process.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-fno-trapping-math")

@@ -20,6 +20,8 @@ foreach(module base expr stats os space problem results measure analysis executo
   add_dependencies(${module}_tests trimtab-worker)
   gtest_discover_tests(${module}_tests DISCOVERY_MODE PRE_TEST)
 endforeach()
+add_dependencies(api_tests trimtab)
+target_compile_definitions(api_tests PRIVATE TRIMTAB_PROGRAM="$<TARGET_FILE:trimtab>")
 
 # Each public header must compile alone, with nothing from src/.
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/trimtab/*.h*)

@@ -7,7 +7,6 @@
 #include "cli/progress_display.hpp"
 #include "cli/terminal.hpp"
 #include "formats/assessment_formats.hpp"
-#include "formats/draft_file.hpp"
 #include "os/machine.hpp"
 
 namespace trimtab::cli {
@@ -22,22 +21,14 @@ ExitStatus run(const Arguments& arguments) {
   std::optional<core::Assessment> saved;
   if (arguments.has("--against")) saved = core::read_assessment(arguments.get("--against"));
   const core::Assessment* before = saved ? &*saved : nullptr;
-  std::optional<core::DraftFile> file;
-  const core::Path output = arguments.get("-o");
-  if (arguments.has("-o")) {
-    check_output("trimtab assess", output, arguments.all("--against"));
-    // Opened now, so that a folder that cannot be written is refused before the program runs.
-    file.emplace(output.has_parent_path() ? output.parent_path() : ".", output);
-  }
+  if (arguments.has("-o"))
+    check_output("trimtab assess", arguments.get("-o"), arguments.all("--against"));
 
   ProgressDisplay display;
   const core::Assessment assessment = assess(program, options, stop_on_signals(), display);
   const std::string json = assessment_json(assessment, before);
   print(arguments.has("--json") ? json : assessment_text(assessment, before));
-  if (file) {
-    file->append(json);
-    file->publish(output);
-  }
+  if (arguments.has("-o")) save(arguments.get("-o"), json);
   return ExitStatus::done;
 }
 

@@ -68,6 +68,10 @@ struct Command {
 [[nodiscard]] Command export_command();
 [[nodiscard]] Command deploy_command();
 [[nodiscard]] Command check_command();
+[[nodiscard]] Command suite_command();
+[[nodiscard]] Command evaluate_command();
+[[nodiscard]] Command compare_command();
+[[nodiscard]] Command analyze_command();
 [[nodiscard]] Command devices_command();
 
 }  // namespace trimtab::cli

@@ -42,7 +42,8 @@ std::string read_namespace(const Arguments& arguments) {
 // A screening's first design only selects the regions; its choice comes from the factorial.
 bool is_preliminary(const core::Tuning& tuning) {
   return tuning.description.screening_slowdown &&
-         std::ranges::count(tuning.context.constants, core::NamedValue{"phase", "screening"}) > 0;
+         std::ranges::count(tuning.context.constants,
+                            core::NamedValue{core::phase_name, "screening"}) > 0;
 }
 
 std::vector<core::Source> read_sources(const Arguments& arguments) {

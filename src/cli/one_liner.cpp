@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "formats/problem_file.hpp"
+#include "formats/suite.hpp"
 
 namespace trimtab::cli {
 namespace {
@@ -94,6 +95,8 @@ core::Problem read_named_file(const Arguments& arguments) {
     throw InputError({"trimtab"}, "there is no problem to work on",
                      format("name a problem file, or write it like {}", example));
   }
+  if (core::benchmark_file(arguments.get("PROBLEM")))
+    std::ranges::for_each(read_sizes(arguments.all("--set")), core::require_size_class);
   return core::read_problem(arguments.get("PROBLEM"));
 }
 

@@ -14,7 +14,7 @@ using core::format;
 using core::InputError;
 
 std::vector<Option> problem_options() {
-  return {{"PROBLEM", "", "A problem file"},
+  return {{"PROBLEM", "", "A problem file, or suite:NAME"},
           {"--set", "NAME=VALUE",
            "Give a constant another value; for tune, n=512,1024 gives each a winner",
            Option::Kind::repeated},

@@ -8,12 +8,24 @@ namespace trimtab::cli {
 using core::InputError;
 using core::Path;
 
+namespace {
+
+// A link stays, and its file is replaced.
+Path target_of(const Path& output) {
+  std::error_code unresolved;
+  const Path target = canonical(output, unresolved);
+  return unresolved ? absolute(output) : target;
+}
+
+}  // namespace
+
 void check_output(const std::string& command, const Path& output,
                   const std::vector<std::string>& inputs) {
   if (output.empty()) throw InputError({command}, "no output is named", "add -o FILE");
   const auto refuse = [&](const char* cause) {
     throw InputError({output}, cause, "name another file with -o; nothing has been written");
   };
+  const core::DraftFile proof_of_access(target_of(output).parent_path(), output);
   std::error_code ignored;
   if (!exists(output, ignored)) return;
   for (const std::string& input : inputs) {
@@ -24,10 +36,8 @@ void check_output(const std::string& command, const Path& output,
 }
 
 void save(const Path& output, std::string_view text) {
-  std::error_code unresolved;
-  Path target = canonical(output, unresolved);  // a link stays, and its file is replaced
-  if (unresolved) target = output;
-  core::DraftFile draft(target.has_parent_path() ? target.parent_path() : ".", output);
+  const Path target = target_of(output);
+  core::DraftFile draft(target.parent_path(), output);
   if (output.extension() == ".gz") {
     draft.append_gzipped(text);
   } else {

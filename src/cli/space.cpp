@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/one_liner.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
-#include "formats/problem_file.hpp"
 #include "study/open_space.hpp"
 
 namespace trimtab::cli {
@@ -50,8 +50,8 @@ void write_space(core::JsonWriter& json, const core::Instance& instance) {
 
 ExitStatus run(const Arguments& arguments) {
   const core::StopFlag never;
-  const core::SpaceOnMachine opened = core::open_space(core::read_problem(arguments.get("PROBLEM")),
-                                                       read_problem_options(arguments), never);
+  const core::SpaceOnMachine opened =
+      core::open_space(problem_from(arguments), read_problem_options(arguments), never);
   if (opened.assumed_limits) {
     print_error("no GPU is here, so these limits are assumed: " +
                 core::to_text(named_limits(opened.instance.limits())));

@@ -12,8 +12,6 @@
 namespace trimtab::core {
 namespace {
 
-constexpr const char* phase_name = "phase";  // tells a screening's two designs apart
-
 void require_alike(const Source& source, const Source& first) {
   const auto require = [&](const char* what, const std::string& own, const std::string& other) {
     if (own == other) return;

@@ -58,6 +58,7 @@ class ClockedExecutor final : public Executor {
   [[nodiscard]] const DeviceInfo& device() const override { return inner_->device(); }
   [[nodiscard]] Ingredients ingredients() const override { return inner_->ingredients(); }
   [[nodiscard]] NamedValues tools() const override { return inner_->tools(); }
+  [[nodiscard]] std::string input_checksum() override { return inner_->input_checksum(); }
   [[nodiscard]] std::vector<std::string> warnings() const override { return inner_->warnings(); }
   [[nodiscard]] std::vector<std::string> findings() const override { return inner_->findings(); }
   [[nodiscard]] std::size_t vacancies(bool just_in_time) const override {

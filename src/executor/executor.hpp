@@ -36,6 +36,8 @@ class Executor {
   [[nodiscard]] virtual Ingredients ingredients() const = 0;
   // The versions of the compilers and the driver, for people.
   [[nodiscard]] virtual NamedValues tools() const = 0;
+  // Of the bytes that the default configuration starts from; empty where we do not supply them.
+  [[nodiscard]] virtual std::string input_checksum() { return {}; }
   // About what is allowed, and is probably a mistake.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 

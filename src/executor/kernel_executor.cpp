@@ -104,6 +104,10 @@ NamedValues KernelExecutor::tools() const {
   return tools;
 }
 
+std::string KernelExecutor::input_checksum() {
+  return workloads_.checksum(default_scope(Purpose::kernel, {}));
+}
+
 std::vector<std::string> KernelExecutor::warnings() const {
   return recipe().idle_parameter_warnings(names_used_by_setup(target_));
 }

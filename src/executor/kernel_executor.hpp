@@ -18,6 +18,7 @@ class KernelExecutor final : public Executor {
   [[nodiscard]] const DeviceInfo& device() const override { return info_; }
   [[nodiscard]] Ingredients ingredients() const override;
   [[nodiscard]] NamedValues tools() const override;
+  [[nodiscard]] std::string input_checksum() override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] bool meters_slowly() const override { return metering_.is_slow(); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "executor/buffer_plans.hpp"
 #include "executor/precisions.hpp"
@@ -14,6 +15,10 @@ namespace trimtab::core {
 namespace {
 
 const Buffer& buffer_of(const Argument& argument) { return std::get<Buffer>(argument.content); }
+
+bool is_scratch(const Argument& argument) {
+  return buffer_of(argument).access != Access::read && !is_checked_output(argument);
+}
 
 std::string values_text(const std::vector<std::string>& names, const Scope& scope) {
   std::string text;
@@ -78,9 +83,7 @@ std::string Workloads::answer_key(const Scope& scope, const Settings& resized) c
   std::string key = to_text(instance_.constants(resized));
   if (!std::holds_alternative<ReferenceKernel>(target_.reference)) return key;
   for (const Argument* argument : buffers_) {
-    const bool is_scratch =
-        buffer_of(*argument).access != Access::read && !is_checked_output(*argument);
-    if (!is_scratch) key += "\n" + contents_key(*argument, scope, resized);
+    if (!is_scratch(*argument)) key += "\n" + contents_key(*argument, scope, resized);
   }
   return key;
 }
@@ -126,6 +129,18 @@ Workload Workloads::inputs(const Scope& scope, const Settings& resized) {
   Workload workload = filled(scope, resized);
   set_up(workload, scope, resized);
   return workload;
+}
+
+std::string Workloads::checksum(const Scope& scope) {
+  (void)inputs(scope, {});
+  std::vector<std::string> digests;
+  for (const Argument* argument : buffers_) {
+    const auto held = memories_.find(contents_key(*argument, scope, {}));
+    if (held == memories_.end() || is_scratch(*argument)) continue;
+    const auto bytes = held->second.bytes();
+    digests.push_back(digest({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  }
+  return digest_parts(digests);
 }
 
 void Workloads::fill(Workload& workload, const Scope& scope, const Settings& resized) {

@@ -31,6 +31,8 @@ class Workloads {
   [[nodiscard]] Workload inputs(const Scope& scope, const Settings& resized);
   // Adds the expected contents to what one of those gave. The memory lasts until the next of them.
   void add_expected(Workload& workload, const Point& point, const Settings& resized);
+  // Of the initial contents, less those of scratch space.
+  [[nodiscard]] std::string checksum(const Scope& scope);
 
  private:
   [[nodiscard]] std::string contents_key(const Argument& argument, const Scope& scope,

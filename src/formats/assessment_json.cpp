@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/assessment_formats.hpp"
+#include "formats/input_stream.hpp"
 #include "formats/json_writer.hpp"
 
 namespace trimtab::core {
@@ -76,7 +77,10 @@ Assessment read_assessment(const Path& file) {
   };
   constexpr std::size_t most_bytes = std::size_t{64} << 20;
   try {
-    const auto json = nlohmann::json::parse(read_file(file, {}, most_bytes));
+    InputStream input(file);
+    std::string text;
+    while (text.size() < most_bytes && !input.peek().empty()) text += input.read();
+    const auto json = nlohmann::json::parse(text);
     Assessment assessment{.time = Milliseconds(json.at("time").get<double>()),
                           .cores = json.at("cores")};
     if (assessment.time.count() <= 0) throw refusal("its time is not above zero");

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "formats/problem_keys.hpp"
 #include "formats/problem_target.hpp"
+#include "formats/suite.hpp"
 #include "formats/t1.hpp"
 
 namespace trimtab::core {
@@ -183,33 +184,51 @@ bool is_json_object(std::string_view start) {
   return trim(start).find_first_of("{/") == 0;
 }
 
-void refuse_results(const Path& file, std::string_view start) {
+// Such as "a store of results"; empty for what may be a problem.
+std::string_view kind_of_results(std::string_view start) {
   const auto has_key = [&](std::string_view key) {
     return start.find(format("\"{}\"", key)) != std::string_view::npos;
   };
-  const auto refuse = [&](std::string_view what) {
-    throw InputError({file}, format("this is {}, not a problem", what),
-                     "give a TOML or T1 problem file; `trimtab show` reads results");
-  };
-  if (start.starts_with("SQLite format 3")) refuse("a store of results");
-  if (start.starts_with("\x1f\x8b")) refuse("a gzipped file, such as a recording");
+  if (start.starts_with("SQLite format 3")) return "a store of results";
+  if (start.starts_with("\x1f\x8b")) return "a gzipped file, such as a recording";
   if (is_json_object(start) && !has_key("ConfigurationSpace") &&
       std::ranges::any_of(std::array{"tune_params_keys", "results", "Results", "trials"},
                           has_key)) {
-    refuse("a recording of results");
+    return "a recording of results";
   }
+  return {};
+}
+
+// Empty for a pipe, which can be read only once.
+std::string start_of(const Path& file) {
+  constexpr std::size_t telling_bytes = 1 << 20;
+  return is_file(file) ? read_file(file, {}, telling_bytes) : "";
 }
 
 }  // namespace
 
 Problem read_problem(const Path& file) {
-  // A pipe can be read only once.
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(file, ignored)) return read_toml_problem(file);
-  constexpr std::size_t telling_bytes = 1 << 20;
-  const std::string start = read_file(file, {}, telling_bytes);
-  refuse_results(file, start);
+  if (const auto benchmark = benchmark_file(file.native())) {
+    Problem problem = read_toml_problem(*benchmark);
+    problem.file = file;
+    return problem;
+  }
+  const std::string start = start_of(file);
+  if (const std::string_view kind = kind_of_results(start); !kind.empty()) {
+    throw InputError({file}, format("this is {}, not a problem", kind),
+                     "give a TOML or T1 problem file; `trimtab show` reads results");
+  }
   return is_json_object(start) ? read_t1(file) : read_toml_problem(file);
+}
+
+bool holds_results(const Path& file) {
+  const std::string start = start_of(file);
+  if (!kind_of_results(start).empty()) return true;
+  // A problem has a table, and what is neither that nor JSON can only be a CSV table.
+  const auto opens_table = [](const std::string& line) { return line.starts_with('['); };
+  const std::string extension = lower_case(file.extension().native());
+  return !start.empty() && extension != ".toml" && !is_json_object(start) &&
+         (extension == ".csv" || std::ranges::none_of(split(start, '\n'), opens_table));
 }
 
 }  // namespace trimtab::core

@@ -4,8 +4,11 @@
 
 namespace trimtab::core {
 
-// Reads a problem in TOML (docs/problem-file.md) or T1 (docs/t1.md), told apart by content. Throws
-// an InputError with the file and the line.
+// Reads a problem in TOML (docs/problem-file.md) or T1 (docs/t1.md), told apart by content; or
+// the benchmark that "suite:NAME" names. Throws an InputError with the file and the line.
 [[nodiscard]] Problem read_problem(const Path& file);
+
+// Where either will do: whether the file is to be read as results, and not as a problem.
+[[nodiscard]] bool holds_results(const Path& file);
 
 }  // namespace trimtab::core

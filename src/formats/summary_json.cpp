@@ -49,33 +49,37 @@ void write_winner(JsonWriter& json, const Judged& judged) {
   });
   json.field("reference", description.reference);
   json.key("machine").values(description.machine);
+  json.key("workload").values(description.workload);
 }
 
 }  // namespace
 
 void write_trial(JsonWriter& json, const Tuning& tuning, const Figures& figures,
                  const Trial& trial) {
+  json.object([&] { write_trial_fields(json, tuning, figures, trial); });
+}
+
+void write_trial_fields(JsonWriter& json, const Tuning& tuning, const Figures& figures,
+                        const Trial& trial) {
   const std::vector<Figure> own = figures.of(trial);
-  json.object([&] {
-    json.key("configuration").values(configuration_of(tuning.description, trial));
-    write_context(json, tuning.context);
-    json.field("outcome", std::string(to_string(trial.outcome())));
-    json.key("values").object([&] {
-      for (const auto& [name, estimate] : own) json.field(name, estimate.value);
-    });
-    json.key("intervals").object([&] {
-      for (const auto& [name, estimate] : own) {
-        if (estimate.interval) write_interval(json.key(name), *estimate.interval);
-      }
-    });
-    json.count("samples", trial.samples.size());
-    json.field("message", trial.failure ? trial.failure->message : "");
-    json.field("confirmed", trial.confirmed);
-    if (trial.at_low_clock()) json.field("low_clock", true);
-    if (const auto command = repeat_command(tuning.description, trial); !command.empty()) {
-      json.field("repeat", command);
+  json.key("configuration").values(configuration_of(tuning.description, trial));
+  write_context(json, tuning.context);
+  json.field("outcome", std::string(to_string(trial.outcome())));
+  json.key("values").object([&] {
+    for (const auto& [name, estimate] : own) json.field(name, estimate.value);
+  });
+  json.key("intervals").object([&] {
+    for (const auto& [name, estimate] : own) {
+      if (estimate.interval) write_interval(json.key(name), *estimate.interval);
     }
   });
+  json.count("samples", trial.samples.size());
+  json.field("message", trial.failure ? trial.failure->message : "");
+  json.field("confirmed", trial.confirmed);
+  if (trial.at_low_clock()) json.field("low_clock", true);
+  if (const auto command = repeat_command(tuning.description, trial); !command.empty()) {
+    json.field("repeat", command);
+  }
 }
 
 void write_summary_fields(JsonWriter& json, const Results& results) {

@@ -10,7 +10,9 @@ namespace trimtab::core {
 void write_trial(JsonWriter& json, const Tuning& tuning, const Figures& figures,
                  const Trial& trial);
 
-// The fields of a summary, into an object that the caller has opened.
+// These two write into an object that the caller has opened.
+void write_trial_fields(JsonWriter& json, const Tuning& tuning, const Figures& figures,
+                        const Trial& trial);
 void write_summary_fields(JsonWriter& json, const Results& results);
 
 }  // namespace trimtab::core

@@ -184,13 +184,18 @@ const Constraint* Instance::broken_at(const Point& point, const Settings& resize
   return nullptr;
 }
 
+Point with_settings(Point point, const Settings& settings,
+                    const std::vector<Parameter>& parameters) {
+  return pinned(std::move(point), pins_for(settings, parameters));
+}
+
 Point Instance::point_for(const Settings& settings) const {
   for (const Setting& setting : settings) {
     if (std::ranges::count(constants_, setting.name, &NamedValue::name) == 0) continue;
     throw InputError(setting.where, format("'{}' is a constant, not a parameter", setting.name),
                      format("write --set {}={}", setting.name, to_text(setting.value)));
   }
-  Point point = pinned(default_point_, pins_for(settings, space_.parameters()));
+  Point point = with_settings(default_point_, settings, space_.parameters());
   if (!settings.empty()) require_valid(space_, point, settings.front().where);
   return point;
 }

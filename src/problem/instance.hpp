@@ -18,6 +18,11 @@ void check_problem(const Problem& problem, const Settings& overrides);
 // Each parameter's values, as listed. `scope` holds the limits and the constants.
 [[nodiscard]] std::vector<Parameter> list_parameters(const Problem& problem, const Scope& scope);
 
+// `point`, with the values that `settings` name. A setting matches a value of the same type, else
+// one with the same text or number. Throws for an unknown name or value.
+[[nodiscard]] Point with_settings(Point point, const Settings& settings,
+                                  const std::vector<Parameter>& parameters);
+
 // A problem on one device, with values for its constants.
 class Instance {
  public:
@@ -38,9 +43,8 @@ class Instance {
   // The first constraint that the point breaks once the constants are resized, or null.
   [[nodiscard]] const Constraint* broken_at(const Point& point, const Settings& resized) const;
 
-  // The point that `settings` name, the other parameters being as in the default. A setting
-  // matches a value of the same type, else one with the same text or number. Throws for an unknown
-  // name or value, or a broken constraint.
+  // The point that `settings` name, the other parameters being as in the default. Throws as
+  // with_settings does, and for a broken constraint.
   [[nodiscard]] Point point_for(const Settings& settings) const;
 
  private:

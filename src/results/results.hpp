@@ -17,6 +17,13 @@ struct Context {
   bool operator==(const Context&) const = default;
 };
 
+// Constants of our own in a context. The first tells a screening's two designs apart, and the
+// others the searches of a comparison.
+inline constexpr const char* phase_name = "phase";
+inline constexpr const char* search_problem_name = "search_problem";
+inline constexpr const char* search_budget_name = "search_budget";
+inline constexpr const char* search_seed_name = "search_seed";
+
 struct NamedText {
   std::string name;
   std::string text;
@@ -45,6 +52,9 @@ struct Description {
   std::vector<NamedValues> check_sizes;
   NamedValues limits;  // of the device, for metrics that name them
   NamedValues machine;
+  // What was measured, to tell whether two runs can be compared: `space` and, for a kernel's
+  // buffers, `inputs`, as digests; and what is `timed`. A recording has none.
+  NamedValues workload;
   std::string date;                    // in UTC, as 2025-01-31; empty if it is not known
   std::optional<SizeRules> rules;      // a recording or a table has none
   std::vector<NamedText> environment;  // a command's, as templates

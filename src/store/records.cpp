@@ -142,6 +142,8 @@ std::string write_description(const Description& description) {
        {"check_sizes", write_each(description.check_sizes, write_named)},
        {"limits", write_named(description.limits)},
        {"machine", write_named(description.machine)},
+       {"workload", write_named(description.workload)},
+       {"own_units", description.own_units},
        {"date", description.date},
        {"rules", description.rules ? write_rules(*description.rules) : Json()},
        {"environment", write_texts(description.environment)},
@@ -181,6 +183,8 @@ Description read_description(const std::string& text) {
       description.screening_slowdown = share.get<double>();
     if (const Json rules = json.value("rules", Json()); !rules.is_null())
       description.rules = {read_texts(rules.at("constants")), read_texts(rules.at("constraints"))};
+    description.workload = read_named(json.value("workload", Json::array()));
+    description.own_units = json.value("own_units", false);
     description.date = json.value("date", "");
     description.environment = read_texts(json.value("environment", Json::array()));
     if (!json.at("default").is_null()) description.default_point = json.at("default").get<Point>();
@@ -211,6 +215,7 @@ std::string TrialRecords::write(const Trial& trial) const {
     json["configuration"][name] = write_value(value);
   }
   if (!trial.samples.empty()) json["samples"] = trial.samples;
+  if (trial.ok() && !trial.reported.empty()) json["samples"] = std::vector{trial.reported};
   if (trial.failure) json["message"] = trial.failure->message;
   if (trial.failure && trial.failure->limit > Seconds(0))
     json["limit"] = trial.failure->limit.count();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "os/date.hpp"
@@ -54,6 +55,29 @@ SizeRules size_rules(const Problem& problem, const Settings& overrides) {
   return rules;
 }
 
+std::string space_digest(const Description& description) {
+  std::vector<std::string> parts;
+  for (const Parameter& parameter : description.parameters) {
+    std::string& text = parts.emplace_back(parameter.name);
+    for (const Value& value : parameter.values) text += "\n" + to_text(value);
+  }
+  for (const NamedText& constraint : description.rules->constraints)
+    parts.push_back(constraint.text);
+  return digest_parts(parts);
+}
+
+std::string timed_span(const Problem& problem) {
+  std::vector<std::string> words;
+  if (const auto* target = std::get_if<KernelTarget>(&problem.target)) {
+    for (const Call& call : target->kernel.calls) words.push_back(call.name.text());
+    return join(words, ", then ") + (target->flush_cache ? ", from an empty cache" : "");
+  }
+  const auto* command = std::get_if<CommandTarget>(&problem.target);
+  if (command == nullptr) return "the function";
+  for (const Template& word : command->run) words.push_back(word.text());
+  return join(words, " ");
+}
+
 }  // namespace
 
 std::vector<Objective> objectives_for(const Problem& problem, const std::string& text) {
@@ -65,7 +89,7 @@ std::vector<Objective> objectives_for(const Problem& problem, const std::string&
   return parse_objectives(text, known, {"--objective"});
 }
 
-Tuning describe(const Executor& executor, const ExecutorOptions& options,
+Tuning describe(Executor& executor, const ExecutorOptions& options,
                 std::vector<Objective> objectives) {
   const Instance& instance = executor.instance();
   const Problem& problem = instance.problem();
@@ -94,6 +118,9 @@ Tuning describe(const Executor& executor, const ExecutorOptions& options,
   for (const Settings& size : problem.check_sizes)
     description.check_sizes.push_back(without_places(size));
   std::ranges::move(executor.tools(), std::back_inserter(description.machine));
+  description.workload = {{"space", space_digest(description)}, {"timed", timed_span(problem)}};
+  if (std::string checksum = executor.input_checksum(); !checksum.empty())
+    description.workload.push_back({"inputs", std::move(checksum)});
   return {std::move(description), {executor.device().name, instance.constants()}};
 }
 

@@ -11,7 +11,7 @@ namespace trimtab::core {
                                                     const std::string& text);
 
 // A tuning of the executor's problem, with no trials yet.
-[[nodiscard]] Tuning describe(const Executor& executor, const ExecutorOptions& options,
+[[nodiscard]] Tuning describe(Executor& executor, const ExecutorOptions& options,
                               std::vector<Objective> objectives);
 
 [[nodiscard]] NamedValues without_places(const Settings& settings);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <future>
 
+#include "analysis/score.hpp"
 #include "results/figures.hpp"
 #include "search/search.hpp"
 
@@ -16,33 +16,20 @@ class Table {
  public:
   Table(const Tuning& recording, const Location& where) {
     const Figures figures(recording);
-    std::vector<double> found;
-    for (const Trial& trial : recording.trials) {
-      const auto cost = costs_[trial.point] = figures.cost(trial);
-      if (cost) found.push_back(*cost);
-    }
-    if (found.empty()) {
+    for (const Trial& trial : recording.trials)
+      range_.add(costs_[trial.point] = figures.cost(trial));
+    if (range_.empty()) {
       throw InputError(where, "no trial here has a value for the objective",
                        "replay a run in which some succeeded");
     }
-    optimum_ = std::ranges::min(found);
-    worst_ = std::ranges::max(found);
   }
 
   [[nodiscard]] std::optional<double> cost(const Point& point) const { return costs_.at(point); }
-
-  // Where costs reach or cross zero a ratio means nothing, so it is the share of the way from the
-  // worst to the optimum.
-  [[nodiscard]] double score(std::optional<double> cost) const {
-    if (!cost || *cost == optimum_) return cost ? 1 : 0;
-    if (optimum_ > 0 || worst_ < 0) return 1 / times_worse(*cost, optimum_);
-    return (worst_ - *cost) / (worst_ - optimum_);
-  }
+  [[nodiscard]] double score(const Point& point) const { return range_.score(cost(point)); }
 
  private:
   std::unordered_map<Point, std::optional<double>, PointHash> costs_;
-  double optimum_ = 0;
-  double worst_ = 0;
+  CostRange range_;
 };
 
 // One seed's run, by budget.
@@ -63,7 +50,7 @@ Course follow(Search search, const Table& table, const std::vector<std::uint64_t
     while (course.visited.size() - answered < in_flight) {
       auto point = search.propose();
       if (!point) break;
-      best = std::max(best, table.score(table.cost(*point)));
+      best = std::max(best, table.score(*point));
       course.visited.push_back(std::move(*point));
       for (std::size_t i = 0; i < budgets.size(); ++i) {
         if (course.visited.size() > budgets[i]) continue;
@@ -90,17 +77,17 @@ void for_each_in_parallel(std::size_t count, std::size_t threads,
 
 void summarise(const std::vector<Course>& courses, std::size_t budget, ReplayScore& score) {
   const auto seeds = static_cast<double>(courses.size());
+  std::vector<double> scores;
   for (const Course& course : courses) {
-    score.mean += course.scores[budget];
+    scores.push_back(course.scores[budget]);
     score.found_optimum += course.scores[budget] == 1 ? 1 : 0;
     score.proposal_time +=
         course.times[budget] / (seeds * static_cast<double>(score.visited.size()));
   }
-  score.mean /= seeds;
   score.found_optimum /= seeds;
-  double squares = 0;
-  for (const Course& course : courses) squares += std::pow(course.scores[budget] - score.mean, 2);
-  if (seeds > 1) score.standard_error = std::sqrt(squares / (seeds * (seeds - 1)));
+  const MeanScore summary = mean_score(scores);
+  score.mean = summary.mean;
+  score.standard_error = summary.standard_error;
 }
 
 }  // namespace

@@ -47,23 +47,30 @@ bool is_reusable(const Trial& trial, const Space& space, const TuneOptions& opti
 
 }  // namespace
 
-void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOptions& options,
-            Listener& listener, const std::vector<Point>* only) {
-  constexpr std::size_t most_named = 8;
+Store::Setup store_setup(const Executor& executor, const Description& description,
+                         const TuneOptions& options) {
   std::vector<std::string> names;
-  for (const Parameter& parameter : tuning.description.parameters) names.push_back(parameter.name);
+  for (const Parameter& parameter : description.parameters) names.push_back(parameter.name);
   std::ranges::sort(names);
   Ingredients ingredients = executor.ingredients();
   ingredients["the list of parameters"] = join(names, ",");
-  ingredients["the measures"] = join(tuning.description.measures, ",");
+  ingredients["the measures"] = join(description.measures, ",");
+  return {
+      std::move(ingredients),
+      confirmation_terms(executor.instance().problem(), description, options),
+      [&](const Trial& trial) { return is_reusable(trial, executor.instance().space(), options); }};
+}
 
-  auto [changed, trials] = store.begin(
-      tuning, {std::move(ingredients),
-               confirmation_terms(executor.instance().problem(), tuning.description, options),
-               [&](const Trial& trial) {
-                 return (only == nullptr || std::ranges::count(*only, trial.point) > 0) &&
-                        is_reusable(trial, executor.instance().space(), options);
-               }});
+void resume(Store& store, Tuning& tuning, const Executor& executor, const TuneOptions& options,
+            Listener& listener, const std::vector<Point>* only) {
+  constexpr std::size_t most_named = 8;
+  Store::Setup setup = store_setup(executor, tuning.description, options);
+  if (only != nullptr) {
+    setup.is_reusable = [only, holds = setup.is_reusable](const Trial& trial) {
+      return std::ranges::count(*only, trial.point) > 0 && holds(trial);
+    };
+  }
+  auto [changed, trials] = store.begin(tuning, setup);
   if (changed.empty() || trials == 0) return;
   if (changed.size() > most_named) {
     changed[most_named - 1] = format("and {} more", changed.size() - most_named + 1);

@@ -18,7 +18,6 @@ namespace {
 
 // A region can save only a part of its time, so an entry must last several switches to repay one.
 constexpr double switches_to_repay = 4;
-constexpr const char* phase_name = "phase";
 
 bool has_meter() try { return !open_rapl().name.empty(); } catch (const InputError&) {
   return false;

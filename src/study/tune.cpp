@@ -201,7 +201,7 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
   try {
     Run run(executor, ledger, prior ? &*prior : nullptr, options, listener);
     run.search();
-    run.confirm();
+    if (options.confirms) run.confirm();
   } catch (const Stopped&) {
     tuned.interrupted = true;
   }

@@ -23,7 +23,8 @@ struct TuneOptions {
   std::vector<Tuning> prior;           // earlier runs to start from
   std::uint64_t seed = 0;
   std::optional<std::uint32_t> samples;
-  bool retry = false;  // measure stored failures again
+  bool retry = false;    // measure stored failures again
+  bool confirms = true;  // time the finalists afresh
 };
 
 struct Tuned {

@@ -14,6 +14,7 @@
 #include "executor/protocol.hpp"
 #include "measure/examiner.hpp"
 #include "os/channel.hpp"
+#include "os/scratch_folder.hpp"
 #include "os/warden.hpp"
 #include "worker/symbols.hpp"
 
@@ -21,14 +22,8 @@ namespace trimtab::core {
 namespace {
 
 // A compiler's files go in a folder of the worker's own, which its warden removes.
-Path make_scratch_folder() {
-  std::string name = Path(environment_variable("TMPDIR").value_or("/tmp")) / "trimtab-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw InputError(
-        {}, "cannot make a folder in '" + Path(name).parent_path().string() + "': " + errno_text(),
-        "free some space or set TMPDIR, and run the same command");
-  }
-  const Path folder = absolute(Path(name));
+Path use_own_tmpdir() {
+  const Path folder = make_scratch_folder();
   setenv("TMPDIR", folder.c_str(), 1);
   return folder;
 }
@@ -116,7 +111,7 @@ int work(std::string_view role) {
       for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
         (void)std::signal(signal, SIG_IGN);
     } else {
-      continue_under_warden(channel, role == "build" ? make_scratch_folder() : Path());
+      continue_under_warden(channel, role == "build" ? use_own_tmpdir() : Path());
     }
     if (role == "build") become_compiler();
     server.serve();

@@ -10,6 +10,7 @@
 namespace trimtab {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StrEq;
@@ -134,6 +135,31 @@ TEST(Api, RunsAKernelFromAProblemFileInAWorker) {
   EXPECT_EQ(run(problem, {{"fault", 9}}).message,
             "wrote x[64], past the end of a buffer of 64 elements");
   EXPECT_EQ(devices().at(0).id, "cpu");
+}
+
+TEST(Api, ABenchmarkIsTheSameWorkAsOnTheCommandLine) {
+  const testing::ScratchFolder folder;
+  setenv("XDG_CACHE_HOME", folder.path().c_str(), 1);
+  if (std::ranges::count(devices(), "opencl:0", &Device::id) == 0) GTEST_SKIP() << "needs OpenCL";
+  const std::string store = folder.path() / "s";
+  const std::string command =
+      TRIMTAB_PROGRAM
+      " tune suite:reduction/opencl --strategy random --budget 2 --samples 1 --seed 7 --store " +
+      store;
+  ASSERT_EQ(std::system(command.c_str()), 0);  // NOLINT(cert-env33-c): the shell is the point
+
+  const Results typed = Results::load(store);
+  const Results called = tune(Problem::load("suite:reduction/opencl"),
+                              {.strategy = "random", .budget = "2", .seed = 7, .samples = 1});
+
+  const auto workload = [](const Results& results) {
+    const std::string json = results.json();
+    const std::size_t start = json.find("\"workload\"");
+    return json.substr(start, json.find('}', start) - start);
+  };
+  EXPECT_THAT(workload(typed),
+              AllOf(HasSubstr("space"), HasSubstr("inputs"), HasSubstr(", then ")));
+  EXPECT_EQ(workload(called), workload(typed));
 }
 
 }  // namespace

@@ -1,0 +1,19 @@
+#include "os/installed.hpp"
+
+#include "base/text.hpp"
+
+namespace trimtab::core {
+
+Path installed_folder(const std::string& name) {
+  std::error_code ignored;
+  const Path prefix =
+      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+  const Path installed = prefix / "share/trimtab" / name;
+  for (const Path& folder : {installed, Path(TRIMTAB_CHECKOUT) / name}) {
+    if (is_directory(folder, ignored)) return folder;
+  }
+  throw InputError({}, format("cannot find '{}'", installed.string()),
+                   format("install with cmake --install, or copy the folder '{}' there", name));
+}
+
+}  // namespace trimtab::core
