@@ -1,0 +1,3 @@
+#include "square.hpp"
+
+void reference(Element* y, int n, int work) { fill_answer(y, n, work); }
