@@ -19,7 +19,8 @@ trimtab_module(executor trimtab_energy  trimtab_backends_cpp trimtab_backends_cu
 trimtab_module(search trimtab_results)
 trimtab_module(formats trimtab_analysis ${ZLIB_STATIC_LIBRARY})
 trimtab_module(store trimtab_results ${SQLITECPP_LIBRARY} SQLite::SQLite3)
-trimtab_module(study trimtab_executor trimtab_search trimtab_formats trimtab_store
+trimtab_module(cluster trimtab_executor)
+trimtab_module(study trimtab_cluster trimtab_search trimtab_formats trimtab_store
   trimtab_analysis)
 trimtab_module(deploy trimtab_formats)
 trimtab_module(api trimtab_study)
@@ -30,6 +31,20 @@ target_link_libraries(trimtab PRIVATE trimtab_study trimtab_deploy)
 add_executable(trimtab-worker worker/main.cpp worker/symbols.cpp)
 target_link_libraries(trimtab-worker PRIVATE trimtab_executor ${DWARF_LIBRARIES})
 add_dependencies(trimtab trimtab-worker)
+
+# Loaded only for --mpi, so that the program runs where there is none.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(trimtab-mpi MODULE mpi/module.cpp)
+  target_link_libraries(trimtab-mpi PRIVATE trimtab_options MPI::MPI_CXX)
+  set_target_properties(trimtab-mpi PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} INSTALL_RPATH_USE_LINK_PATH ON)
+  add_dependencies(trimtab trimtab-mpi)
+  install(TARGETS trimtab-mpi DESTINATION bin)
+else()
+  message(NOTICE "MPI was not found, so `trimtab tune --mpi` is left out")
+endif()
 
 # What a user's program links. It sees only the public headers, and none of our warning flags.
 add_library(trimtab_library INTERFACE)

@@ -9,9 +9,10 @@ SRC = ROOT / "src"
 PUBLIC = ROOT / "include"
 
 ROWS = [
-    ["cli", "worker"],
+    ["cli", "worker", "mpi"],
     ["api"],
     ["study", "deploy"],
+    ["cluster"],
     ["executor", "search", "formats", "store"],
     ["analysis", *(f"backends/{name}" for name in ["cpp", "cuda", "opencl", "kokkos", "command"])],
     ["measure"],

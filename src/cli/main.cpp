@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
+#include "cluster/launcher.hpp"
 #include "os/stop_flag.hpp"
 
 namespace trimtab::cli {
@@ -43,7 +44,8 @@ void declare(CLI::App& parser, const Option& option) {
                          core::suggest(name, names));
 }
 
-ExitStatus dispatch(int count, char** words) {
+// Sets `is_understood` once the words have been found good.
+ExitStatus dispatch(int count, char** words, bool& is_understood) {
   std::vector<Command> commands = {
       tune_command(),    show_command(),   run_command(),    assess_command(),   screen_command(),
       space_command(),   replay_command(), export_command(), effects_command(),  pareto_command(),
@@ -84,6 +86,7 @@ ExitStatus dispatch(int count, char** words) {
       arguments.words[option.name] =
           parser.get_subcommand(command.name)->get_option(option.name)->results();
     }
+    is_understood = true;
     return command.run(arguments);
   }
   if (count == 1) {
@@ -103,11 +106,14 @@ int main(int count, char** words) {
   (void)std::signal(SIGPIPE, SIG_IGN);  // a run outlives the reader of its progress
   (void)std::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, no exit status would come
   ExitStatus status = ExitStatus::bad_input;
+  bool is_understood = false;
   try {
-    status = trimtab::cli::dispatch(count, words);
+    status = trimtab::cli::dispatch(count, words, is_understood);
   } catch (const trimtab::core::Stopped&) {
     status = ExitStatus::interrupted;
   } catch (const trimtab::Error& error) {
+    // Rank 0 has the same words. If this rank failed first, mpirun could end it before it spoke.
+    if (!is_understood && trimtab::core::launched_rank() > 0) return 0;
     trimtab::cli::print_error(error.what());
   } catch (const std::exception& error) {
     trimtab::cli::print_error(std::string("error: ") + error.what());

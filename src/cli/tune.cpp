@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_display.hpp"
+#include "cli/ranks.hpp"
 #include "cli/search_options.hpp"
 #include "cli/terminal.hpp"
 
@@ -14,6 +15,12 @@
 
 namespace trimtab::cli {
 namespace {
+
+core::Problem problem_to_tune(const Arguments& arguments) {
+  core::Problem problem = problem_from(arguments);
+  problem.overlap |= arguments.has("--overlap");
+  return problem;
+}
 
 core::TuneOptions read_options(const Arguments& arguments, const core::Problem& problem) {
   core::TuneOptions options{.executor = read_measuring_options(arguments),
@@ -35,7 +42,7 @@ core::TuneOptions read_options(const Arguments& arguments, const core::Problem& 
   return options;
 }
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(const Arguments& arguments, core::World* world) {
   const auto started = core::Clock::now();
   if (arguments.program && arguments.has("PROBLEM")) {
     throw core::InputError(
@@ -43,8 +50,9 @@ ExitStatus run(const Arguments& arguments) {
         core::format("there is both '{}' and a command after '--'", arguments.get("PROBLEM")),
         "give a problem file or a command; each parameter needs its own -p");
   }
-  const core::Problem problem = problem_from(arguments);
-  const core::TuneOptions options = read_options(arguments, problem);
+  const core::Problem problem = problem_to_tune(arguments);
+  core::TuneOptions options = read_options(arguments, problem);
+  options.world = world;
   const core::Tuned tuned = [&] {
     ProgressDisplay display;
     return core::tune(problem, options, stop_on_signals(), display);
@@ -86,8 +94,15 @@ Command tune_command() {
        {"--store", "FILE", "Where trials are kept; default: NAME.trimtab"},
        {"--seed", "N", "For the search; default: 0"},
        {"--jobs", "N", "Compilers at once; default: one for each core"},
+       {"--mpi", "", "Share the work among the ranks of mpirun or srun", Option::Kind::flag},
+       {"--overlap", "", "Run several trials at once, if they cannot disturb each other",
+        Option::Kind::flag},
        {"--retry", "", "Measure again the configurations that failed", Option::Kind::flag}});
-  return {"tune", "Find the best configuration, or resume doing so", options, run, true};
+  std::ranges::find(options, "--device", &Option::name)->help += "; or a list, or all";
+  const auto run_on_ranks = [](const Arguments& arguments) {
+    return on_every_rank(arguments, run, problem_to_tune);
+  };
+  return {"tune", "Find the best configuration, or resume doing so", options, run_on_ranks, true};
 }
 
 }  // namespace trimtab::cli

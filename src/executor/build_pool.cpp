@@ -12,7 +12,7 @@ BuildPool::BuildPool(std::size_t jobs, Seconds limit, const StopFlag& stop)
 BuildPool::~BuildPool() { cancel(); }
 
 BuildPool::Ticket BuildPool::order(BuildOrder order, bool urgent) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(cancelling_, mutex_);
   std::shared_ptr<Build>& build = builds_[order.key];
   if (build) return build;
   build = std::make_shared<Build>();
@@ -59,12 +59,14 @@ bool BuildPool::wait_until(Clock::time_point deadline, const std::function<bool(
 }
 
 void BuildPool::cancel() {
+  const std::scoped_lock alone(cancelling_);
   {
     const std::scoped_lock lock(mutex_);
     closing_.raise();
   }
   ordered_.notify_all();
   for (std::thread& thread : threads_) thread.join();
+  const std::scoped_lock lock(mutex_);
   threads_.clear();
   queue_.clear();
   busy_ = 0;

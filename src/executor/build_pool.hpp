@@ -23,7 +23,7 @@ struct BuildOrder {
 };
 
 // Compiles in the background, with a thread and a worker for each job.
-// An order is built once, however many configurations share it. Only one thread may call it.
+// An order is built once, however many configurations share it. Several threads may call it.
 class BuildPool {
  public:
   class Build {
@@ -52,7 +52,8 @@ class BuildPool {
                                                         Clock::time_point deadline);
   bool wait_until_idle(Clock::time_point deadline);
 
-  // Drops the orders that are not done, and ends their compilers. Their tickets are void.
+  // Drops the orders that are not done, and ends their compilers. Their tickets are void, whoever
+  // holds them.
   void cancel();
 
  private:
@@ -67,6 +68,7 @@ class BuildPool {
   const StopFlag& stop_;
   BinaryCache cache_;
 
+  std::mutex cancelling_;  // keeps orders out while the threads are joined
   std::mutex mutex_;
   std::condition_variable ordered_;
   std::condition_variable finished_;

@@ -31,7 +31,7 @@ class CommandExecutor final : public Executor {
         files_(instance_),
         builder_(instance_.problem(), files_, *workshop_),
         runner_(instance_.problem(), options.timeout, workshop_->stop),
-        queue_(workshop_->pool, true),
+        queue_(*workshop_->pool, true),
         metering_(workshop_->meter_for(instance_.problem(), host_), false) {
     (void)plan(instance_.scope(instance_.default_point()));
   }

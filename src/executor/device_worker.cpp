@@ -6,25 +6,6 @@
 namespace trimtab::core {
 namespace {
 
-std::size_t choose(const std::vector<DeviceInfo>& devices, const std::string& choice) {
-  const std::string wanted = lower_case(choice);
-  std::vector<std::string> listed;
-  for (std::size_t i = 0; i < devices.size(); ++i) {
-    const bool is_number = wanted.find_first_not_of("0123456789") == std::string::npos;
-    const bool named =
-        !is_number && (devices[i].id.starts_with(wanted + ":") ||
-                       lower_case(devices[i].name).find(wanted) != std::string::npos);
-    const bool is_of_kind = wanted == (devices[i].uses_host_cores ? "cpu" : "gpu");
-    if (wanted.empty() || is_of_kind || wanted == devices[i].id || wanted == std::to_string(i) ||
-        named)
-      return i;
-    listed.push_back(format("{} ({})", devices[i].id, devices[i].name));
-  }
-  if (devices.empty()) throw InputError({}, "there is no device that can run this kernel");
-  throw InputError({"--device"}, format("no device '{}' can run this kernel", choice),
-                   "use one of: " + join(listed, ", "));
-}
-
 std::string_view whose(Stage stage) {
   switch (stage) {
     case Stage::loading:
@@ -61,6 +42,36 @@ Seconds allowance(Stage stage, Seconds limit, Seconds rest_of_batch) {
 
 Seconds patient(Seconds limit) { return std::max(5 * limit, Seconds(10)); }
 
+std::vector<DeviceInfo> list_devices(Language language, const StopFlag& stop) {
+  if (backend_for(language).reach == Reach::process) return backend_for(language).list_devices();
+  WorkerProcess worker(Role::device, {});
+  worker.send(ListDevices{language});
+  return worker.expect<std::vector<DeviceInfo>>("looking for devices", stop);
+}
+
+std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& choice) {
+  const std::string wanted = lower_case(choice);
+  if (wanted == "all") {
+    throw InputError({"--device"}, "only `tune` runs on several devices",
+                     "name one; `trimtab devices` lists them");
+  }
+  std::vector<std::string> listed;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const bool is_number = wanted.find_first_not_of("0123456789") == std::string::npos;
+    const bool named =
+        !is_number && (devices[i].id.starts_with(wanted + ":") ||
+                       lower_case(devices[i].name).find(wanted) != std::string::npos);
+    const bool is_of_kind = wanted == (devices[i].uses_host_cores ? "cpu" : "gpu");
+    if (wanted.empty() || is_of_kind || wanted == devices[i].id || wanted == std::to_string(i) ||
+        named)
+      return i;
+    listed.push_back(format("{} ({})", devices[i].id, devices[i].name));
+  }
+  if (devices.empty()) throw InputError({}, "there is no device that can run this kernel");
+  throw InputError({"--device"}, format("no device '{}' can run this kernel", choice),
+                   "use one of: " + join(listed, ", "));
+}
+
 DeviceWorker::DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop)
     : language_(language), folder_(std::move(folder)), choice_(std::move(choice)), stop_(stop) {
   if (backend_for(language_).reach == Reach::process) return;
@@ -73,7 +84,7 @@ const DeviceInfo& DeviceWorker::info() {
   const auto devices = worker_
                            ? worker_->expect<std::vector<DeviceInfo>>("looking for devices", stop_)
                            : backend_for(language_).list_devices();
-  index_ = choose(devices, choice_);
+  index_ = choose_device(devices, choice_);
   if (worker_) worker_->send(OpenDevice{language_, index_});
   return info_.emplace(devices[index_]);
 }

@@ -11,11 +11,16 @@ namespace trimtab::core {
 // The time limit for a compile, the reference or the verifier, given that for a variant's run.
 [[nodiscard]] Seconds patient(Seconds limit);
 
+[[nodiscard]] std::vector<DeviceInfo> list_devices(Language language, const StopFlag& stop);
+// The position of the one that `choice` names: an id, a number, "cpu", "gpu" or part of a name.
+// Empty takes the first. Throws if there is none.
+[[nodiscard]] std::size_t choose_device(const std::vector<DeviceInfo>& devices,
+                                        const std::string& choice);
+
 // One device, behind a worker that is replaced whenever a variant crashes, hangs or spoils it.
 class DeviceWorker {
  public:
-  // Starts looking for the device, which for a GPU takes a while. `choice` is an id, a number,
-  // "cpu", "gpu" or part of a name; empty takes the first.
+  // Starts looking for the device, which for a GPU takes a while.
   DeviceWorker(Language language, Path folder, std::string choice, const StopFlag& stop);
 
   // Waits for that search. Throws if there is no such device.

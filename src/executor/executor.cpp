@@ -5,6 +5,7 @@
 #include "executor/command_executor.hpp"
 #include "executor/function_executor.hpp"
 #include "executor/kernel_executor.hpp"
+#include "measure/host.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -32,6 +33,14 @@ std::unique_ptr<Executor> open_target(Problem problem, const ExecutorOptions& op
 
 Seconds ExecutorOptions::compile_limit() const {
   return compile_timeout.value_or(patient(timeout));
+}
+
+NamedValues Executor::machine() const { return describe_machine(); }
+
+std::optional<Trial> Executor::take_trial(const RuleFor& rule_for, Clock::time_point deadline) {
+  const auto point = Clock::now() < deadline ? take_ready(deadline) : std::nullopt;
+  if (!point) return std::nullopt;
+  return measure(*point, rule_for(*point), {});
 }
 
 std::string warning_about(const Parameter& parameter, std::string_view what) {

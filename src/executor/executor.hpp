@@ -34,6 +34,8 @@ class Executor {
   [[nodiscard]] virtual const Instance& instance() const = 0;
   [[nodiscard]] virtual const DeviceInfo& device() const = 0;
   [[nodiscard]] virtual Ingredients ingredients() const = 0;
+  // Where its device is.
+  [[nodiscard]] virtual NamedValues machine() const;
   // The versions of the compilers and the driver, for people.
   [[nodiscard]] virtual NamedValues tools() const = 0;
   // Of the bytes that the default configuration starts from; empty where we do not supply them.
@@ -54,6 +56,10 @@ class Executor {
   virtual void submit(Point point) = 0;
   // One that was submitted and can be measured at once. Empty if none is left, or at the deadline.
   [[nodiscard]] virtual std::optional<Point> take_ready(Clock::time_point deadline) = 0;
+  // The trial of one that was submitted. Empty if none is left, or past the deadline.
+  using RuleFor = std::function<SamplingRule(const Point&)>;
+  [[nodiscard]] virtual std::optional<Trial> take_trial(const RuleFor& rule_for,
+                                                        Clock::time_point deadline);
   // Forgets those submitted, and stops compiling.
   virtual void cancel() = 0;
 

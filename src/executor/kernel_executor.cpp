@@ -45,7 +45,7 @@ KernelExecutor::KernelExecutor(Problem problem, const ExecutorOptions& options,
       target_(std::get<KernelTarget>(instance_.problem().target)),
       measures_(measure_names(instance_.problem())),
       workloads_(instance_, std::bind_front(&KernelExecutor::capture, this)),
-      queue_(workshop_->pool, info_.uses_host_cores),
+      queue_(*workshop_->pool, info_.uses_host_cores),
       metering_(workshop_->meter_for(instance_.problem(), info_), true) {
   add_recipe(Purpose::kernel, target_.kernel, options.overrides);
   if (const auto* reference = std::get_if<ReferenceKernel>(&target_.reference))
@@ -121,11 +121,11 @@ void KernelExecutor::submit(Point point) {
 // What every measurement needs is built first, and side by side.
 void KernelExecutor::order_essentials() {
   if (std::exchange(ordered_essentials_, true)) return;
-  if (recipe().support_order()) workshop_->pool.order(*recipe().support_order());
+  if (recipe().support_order()) workshop_->pool->order(*recipe().support_order());
   for (const auto& [purpose, recipe] : recipes_) {
     const bool serves_as_reference = std::holds_alternative<DefaultOutput>(target_.reference);
     if (purpose != Purpose::kernel || serves_as_reference)
-      workshop_->pool.order(recipe.order(default_scope(purpose, {})));
+      workshop_->pool->order(recipe.order(default_scope(purpose, {})));
   }
 }
 
@@ -152,14 +152,14 @@ KernelExecutor::Planned KernelExecutor::plan(const Recipe& recipe, const Scope& 
   } catch (const InputError& error) {
     planned.failure = as_failure(error);
   }
-  if (!planned.failure) planned.ticket = workshop_->pool.order(std::move(order), urgent);
+  if (!planned.failure) planned.ticket = workshop_->pool->order(std::move(order), urgent);
   return planned;
 }
 
 KernelExecutor::Planned KernelExecutor::build(const Recipe& recipe, const Scope& scope) {
   Planned planned = plan(recipe, scope, true);
   if (planned.failure) return planned;
-  const Built& built = workshop_->pool.wait(planned.ticket);
+  const Built& built = workshop_->pool->wait(planned.ticket);
   planned.launch.binary = built.binary;
   planned.usage = built.usage;
   planned.failure = built.failure;
@@ -169,8 +169,8 @@ KernelExecutor::Planned KernelExecutor::build(const Recipe& recipe, const Scope&
 
 std::string KernelExecutor::support_for(const Recipe& recipe) {
   if (!recipe.support_order()) return {};
-  const BuildPool::Ticket ticket = workshop_->pool.order(*recipe.support_order(), true);
-  const Built& built = workshop_->pool.wait(ticket);
+  const BuildPool::Ticket ticket = workshop_->pool->order(*recipe.support_order(), true);
+  const Built& built = workshop_->pool->wait(ticket);
   if (!built.failure) return built.binary;
   throw InputError({}, "cannot compile for this device:\n" + built.failure->message,
                    "use a version of the compiler that knows the device");

@@ -51,26 +51,26 @@ ProgramBuilder::Plan ProgramBuilder::plan(Scope& scope) const {
 
 BuildPool::Ticket ProgramBuilder::order(const Plan& plan) {
   if (!std::exchange(has_batch_, true)) (void)writes_->take();  // the program's own
-  return workshop_.pool.order({plan.build, plan.build.build_dir});
+  return workshop_.pool->order({plan.build, plan.build.build_dir});
 }
 
 void ProgramBuilder::check_batch() {
   if (!std::exchange(has_batch_, false)) return;
   const std::vector<Path> written = writes_->take();
   const auto shared = std::ranges::find_if(written, is_intermediate);
-  if (shared == written.end() || workshop_.pool.jobs() == 1) return;
+  if (shared == written.end() || workshop_.pool->jobs() == 1) return;
   shared_file_ = *shared;
   workshop_.program_folders.keep_only({});
 }
 
 std::optional<Failure> ProgramBuilder::finish(const Plan& plan, const Path& program) {
   if (target_.build.empty()) return std::nullopt;
-  const BuildPool::Ticket ticket = workshop_.pool.order({plan.build, plan.build.build_dir}, true);
-  const Built& built = workshop_.pool.wait(ticket);
+  const BuildPool::Ticket ticket = workshop_.pool->order({plan.build, plan.build.build_dir}, true);
+  const Built& built = workshop_.pool->wait(ticket);
   if (in_place_) {
     workshop_.program_folders.keep_only(plan.key);
   } else {
-    workshop_.program_folders.keep(plan.key, workshop_.pool.cache().capacity());
+    workshop_.program_folders.keep(plan.key, workshop_.pool->cache().capacity());
   }
   if (built.failure) {
     require_dependencies(*built.failure, files_.sources(), build_templates(target_),

@@ -1,30 +1,10 @@
 #include "executor/protocol.hpp"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/array.hpp>
-#include <cereal/types/chrono.hpp>
-#include <cereal/types/map.hpp>
-#include <cereal/types/optional.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/utility.hpp>
-#include <cereal/types/variant.hpp>
-#include <cereal/types/vector.hpp>
-#include <sstream>
+#include "executor/serial.hpp"
 
 namespace trimtab::core {
 
-// The structured binding fails to compile when a struct gains a field that is not listed here.
-#define TRIMTAB_FIELDS(Type, ...)                  \
-  template <class Archive>                         \
-  void serialize(Archive& archive, Type& object) { \
-    auto& [__VA_ARGS__] = object;                  \
-    archive(__VA_ARGS__);                          \
-  }
-
-// NOLINTBEGIN(bugprone-macro-parentheses,misc-use-internal-linkage): cereal finds these by ADL
-TRIMTAB_FIELDS(DeviceLimits, cores, warp, multiprocessors, threads, shared, registers, resident,
-               capability, cache, block, grid)
-TRIMTAB_FIELDS(DeviceInfo, id, name, architecture, driver, limits, uses_host_cores, uuid)
+// NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by ADL
 TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(EntryPoint, name, signature)
@@ -32,7 +12,6 @@ TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifi
                macros, declarations, leading_headers, marked_files, architecture, sources_digest,
                precompiled)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
-TRIMTAB_FIELDS(Failure, outcome, message, limit)
 TRIMTAB_FIELDS(Usage, registers, spilled_bytes)
 TRIMTAB_FIELDS(Built, binary, failure, usage)
 TRIMTAB_FIELDS(Sampling, address, interpolate, normalized)
@@ -56,34 +35,8 @@ TRIMTAB_FIELDS(ProbeCompiler, job)
 TRIMTAB_FIELDS(ListDevices, language)
 TRIMTAB_FIELDS(OpenDevice, language, index)
 TRIMTAB_FIELDS(Refusal, place, cause, fix)
-template <class Archive>
-void serialize(Archive& /*archive*/, LendFolder& /*empty*/) {}
-// NOLINTEND(bugprone-macro-parentheses,misc-use-internal-linkage)
-
-namespace {
-
-template <class Message>
-std::string write_message(const Message& message) {
-  std::ostringstream stream;
-  cereal::BinaryOutputArchive archive(stream);
-  archive(message);
-  return std::move(stream).str();
-}
-
-template <class Message>
-std::optional<Message> read_message(const std::string& bytes) {
-  try {
-    std::istringstream stream(bytes);
-    cereal::BinaryInputArchive archive(stream);
-    Message message;
-    archive(message);
-    return message;
-  } catch (const std::exception&) {
-    return std::nullopt;
-  }
-}
-
-}  // namespace
+TRIMTAB_NO_FIELDS(LendFolder)
+// NOLINTEND(misc-use-internal-linkage)
 
 std::string encode(const Request& request) { return write_message(request); }
 std::string encode(const Reply& reply) { return write_message(reply); }

@@ -6,11 +6,17 @@
 
 namespace trimtab::core {
 
-Workshop::Workshop(const Path& folder, const ExecutorOptions& options, const StopFlag& stop)
+std::shared_ptr<BuildPool> open_pool(const ExecutorOptions& options, const StopFlag& stop) {
+  return std::make_shared<BuildPool>(options.jobs > 0 ? options.jobs : core_count(),
+                                     options.compile_limit(), stop);
+}
+
+Workshop::Workshop(const Path& folder, const ExecutorOptions& options, const StopFlag& stop,
+                   std::shared_ptr<BuildPool> shared)
     : stop(stop),
       compilers(folder, stop),
       program_folders(stop),
-      pool(options.jobs > 0 ? options.jobs : core_count(), options.compile_limit(), stop),
+      pool(shared ? std::move(shared) : open_pool(options, stop)),
       folder_(folder),
       device_(options.device) {}
 
@@ -21,19 +27,16 @@ DeviceWorker& Workshop::worker_for(Language language) {
 }
 
 // By way of CUDA, whose numbers are the ones that CUDA_VISIBLE_DEVICES and the user's program use.
-std::string Workshop::cuda_uuid(const std::string& id) {
-  WorkerProcess worker(Role::device, folder_);
-  worker.send(ListDevices{Language::cuda});
+std::string Workshop::cuda_uuid(const std::string& id) const {
   std::vector<std::string> ids;
-  for (const DeviceInfo& device :
-       worker.expect<std::vector<DeviceInfo>>("looking for GPUs", stop)) {
+  for (const DeviceInfo& device : list_devices(Language::cuda, stop)) {
     if (device.id == id) return device.uuid;
     ids.push_back(device.id);
   }
   throw InputError({"--meter"}, format("there is no GPU '{}'", id), suggest(id, ids));
 }
 
-std::string Workshop::gpu_beside(const DeviceInfo& device) {
+std::string Workshop::gpu_beside(const DeviceInfo& device) const {
   if (!device.uuid.empty()) return device.uuid;
   if (device.uses_host_cores) return cuda_uuid("cuda:0");
   throw InputError(

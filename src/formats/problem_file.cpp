@@ -171,6 +171,7 @@ Problem read_toml_problem(const Path& file) {
         {entry.key(), read_formula(entry, format("metric '{}'", entry.key()))});
   }
   problem.check_sizes = read_check_sizes(top);
+  if (const auto overlap = top.find("overlap")) problem.overlap = overlap->flag();
 
   read_target(top, problem);
   return problem;

@@ -26,4 +26,8 @@ void flush_host_cache() {
   for (std::size_t at = 0; at < sweep.size(); at += shortest_line) (void)+bytes[at];
 }
 
+NamedValues describe_machine() {
+  return {{"host", host_name()}, {"system", system_name()}, {"processor", processor_name()}};
+}
+
 }  // namespace trimtab::core

@@ -64,6 +64,7 @@ struct Problem {
   // The file's own choices, spelt as for --budget and --strategy, which override them; or empty.
   std::string budget;
   std::string strategy;
+  bool overlap = false;  // trials do not disturb each other, so several may run at once
 };
 
 // The measures that come with a kind of target. A problem that uses one's name goes without it.

@@ -6,7 +6,6 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "os/date.hpp"
-#include "os/machine.hpp"
 #include "results/figures.hpp"
 
 namespace trimtab::core {
@@ -101,10 +100,7 @@ Tuning describe(Executor& executor, const ExecutorOptions& options,
                           .default_point = instance.default_point(),
                           .reference = reference_kind(problem),
                           .limits = named_limits(instance.limits()),
-                          .machine = {{"host", host_name()},
-                                      {"system", system_name()},
-                                      {"processor", processor_name()},
-                                      {"trimtab", TRIMTAB_VERSION}},
+                          .machine = executor.machine(),
                           .date = today(),
                           .rules = size_rules(problem, options.overrides),
                           .overrides = without_places(options.overrides),
@@ -117,6 +113,7 @@ Tuning describe(Executor& executor, const ExecutorOptions& options,
   std::ranges::copy(problem.words, std::back_inserter(description.options));
   for (const Settings& size : problem.check_sizes)
     description.check_sizes.push_back(without_places(size));
+  description.machine.push_back({"trimtab", TRIMTAB_VERSION});
   std::ranges::move(executor.tools(), std::back_inserter(description.machine));
   description.workload = {{"space", space_digest(description)}, {"timed", timed_span(problem)}};
   if (std::string checksum = executor.input_checksum(); !checksum.empty())

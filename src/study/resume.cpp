@@ -55,6 +55,7 @@ Store::Setup store_setup(const Executor& executor, const Description& descriptio
   Ingredients ingredients = executor.ingredients();
   ingredients["the list of parameters"] = join(names, ",");
   ingredients["the measures"] = join(description.measures, ",");
+  if (executor.instance().problem().overlap) ingredients["the overlap of trials"] = "true";
   return {
       std::move(ingredients),
       confirmation_terms(executor.instance().problem(), description, options),

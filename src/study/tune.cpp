@@ -61,21 +61,22 @@ class Run {
       // However short the time, a run measures something.
       const auto deadline =
           progress_.done > 0 && progress_.deadline ? *progress_.deadline : Clock::time_point::max();
-      if (Clock::now() >= deadline) break;
-      for (std::size_t vacant = executor_.vacancies(plan_.strategy->learns);
+      for (std::size_t vacant =
+               Clock::now() < deadline ? executor_.vacancies(plan_.strategy->learns) : 0;
            vacant > 0 && in_flight < most_in_flight(); --vacant, ++in_flight) {
         auto point = search_.propose();
         if (!point) break;
         executor_.submit(std::move(*point));
       }
-      const auto point = executor_.take_ready(deadline);
-      if (!point) break;
-      measure(*point);
+      auto trial = executor_.take_trial(std::bind_front(&Run::rule_for, this), deadline);
+      if (!trial) break;
+      record(std::move(*trial));
     }
     executor_.cancel();
     // A smaller budget than the store holds, or a time that ran out, may have left it out.
     const Point& default_point = executor_.instance().default_point();
-    if (ledger_.find(default_point) == nullptr) measure(default_point);
+    if (ledger_.find(default_point) == nullptr)
+      record(executor_.measure(default_point, rule_for(default_point), {}));
     if (!triage_ || ledger_.is_confirmed()) return;
     progress_.phase = Progress::Phase::metering;
     triage_->settle([&](const Trial& trial) {
@@ -101,24 +102,26 @@ class Run {
     return std::max<std::uint64_t>(*plan_.trials / 4, 2);
   }
 
-  void measure(const Point& point) {
+  // The point must outlive it.
+  [[nodiscard]] SamplingRule rule_for(const Point& point) const {
     using Window = SamplingRule::Window;
     // A variant that is far behind in one objective may lead in another.
     const bool can_race = ledger_.tuning().description.objectives.size() == 1;
-    const SamplingRule rule{
-        .kind = options_.samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
-        .count = options_.samples.value_or(0),
-        .best_cost = triage_    ? least_time_
-                     : can_race ? best_cost_
-                                : std::nullopt,
-        .cost =
-            [&](const Sample& sample) {
-              return triage_ ? sample.front() : ledger_.figures().cost(point, sample);
-            },
-        .window = triage_            ? Window::none
-                  : options_.samples ? Window::full
-                                     : Window::brief};
-    Trial trial = executor_.measure(point, rule, {});
+    return {.kind = options_.samples ? SamplingRule::Kind::exact : SamplingRule::Kind::adaptive,
+            .count = options_.samples.value_or(0),
+            .best_cost = triage_    ? least_time_
+                         : can_race ? best_cost_
+                                    : std::nullopt,
+            .cost =
+                [&](const Sample& sample) {
+                  return triage_ ? sample.front() : ledger_.figures().cost(point, sample);
+                },
+            .window = triage_            ? Window::none
+                      : options_.samples ? Window::full
+                                         : Window::brief};
+  }
+
+  void record(Trial trial) {
     if (triage_ && trial.ok()) {
       // A search that does not learn can wait until all the times are known.
       const double time = median_sample(trial.samples).front();
@@ -178,12 +181,16 @@ std::optional<Prior> make_prior(const Space& space, const Objective& objective,
   }
 }
 
+std::vector<Objective> objectives_of(const Problem& problem, const TuneOptions& options) {
+  auto objectives = objectives_for(problem, options.objectives);
+  return options.max_slowdown ? beside_time(std::move(objectives)) : objectives;
+}
+
 // Adds one tuning to `tuned`.
 void tune_context(Executor& executor, const TuneOptions& options, Listener& listener,
                   Tuned& tuned) {
   std::vector<Tuning>& tunings = tuned.results.tunings;
-  auto objectives = objectives_for(executor.instance().problem(), options.objectives);
-  if (options.max_slowdown) objectives = beside_time(std::move(objectives));
+  auto objectives = objectives_of(executor.instance().problem(), options);
   if (tunings.empty()) {
     for (const std::string& warning : executor.warnings()) listener.on_note(warning);
   }
@@ -215,6 +222,36 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
   tuned.measured += tuning.trials.size() - reused;
 }
 
+// Adds a tuning for each model of device, but for one that loses all its devices while others work.
+void tune_models(Team& team, TuneOptions& options, Listener& listener, Tuned& tuned) {
+  const auto executors = team.open(options.executor.overrides);
+  std::vector<InputError> losses;
+  for (const auto& executor : executors) {
+    if (tuned.interrupted) break;
+    // For the line that repeats a trial.
+    if (!options.executor.device.empty() && !team.members().empty())
+      options.executor.device = executor->device().id;
+    const std::size_t before = tuned.results.tunings.size();
+    try {
+      tune_context(*executor, options, listener, tuned);
+    } catch (const ModelLost& loss) {
+      tuned.results.tunings.resize(before);
+      losses.push_back(loss);
+    }
+  }
+  if (losses.size() == executors.size()) throw InputError(losses.front());
+  team.tell_of_drops();
+}
+
+void write_worker(JsonWriter& json, const Member& worker) {
+  json.count("rank", worker.rank);
+  json.field("host", worker.host);
+  json.field("id", worker.device_id);
+  json.field("device", worker.device);
+  json.count("trials", worker.trials);
+  json.field("dropped", worker.dropped);
+}
+
 }  // namespace
 
 Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener& listener) {
@@ -225,26 +262,32 @@ Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener&
   if (options.max_slowdown && (options.objectives.empty() || options.objectives == "time"))
     options.objectives = energy_name;
   ask_for_energy(problem, options.executor.meters, objective_names(options.objectives));
-  (void)objectives_for(problem, options.objectives);
+  auto objectives = objectives_of(problem, options);
   if (!options.store.empty()) Store::check(options.store);
   if (options.sizes.empty()) options.sizes.emplace_back();
   const Settings overrides = options.executor.overrides;
-  const auto workshop = open_workshop(problem, options.executor, stop);
-  const auto open_at = [&](const Settings& size) {
+  const auto move_to = [&](const Settings& size) -> const Settings& {
     options.executor.overrides = overrides;
     std::ranges::copy(size, std::back_inserter(options.executor.overrides));
-    return open_executor(problem, options.executor, workshop);
+    return options.executor.overrides;
   };
+  move_to(options.sizes.front());
   Tuned tuned;
+  std::unique_ptr<Team> team;
   try {
+    team = open_team(std::move(problem), options.executor, std::move(objectives), options.world,
+                     stop, std::bind_front(&Listener::on_note, &listener));
     // A size that is bad input is refused now, and not after hours spent on the others.
-    for (const Settings& size : std::span(options.sizes).subspan(1)) (void)open_at(size);
+    for (const Settings& size : std::span(options.sizes).subspan(1))
+      (void)team->open(move_to(size));
     for (const Settings& size : options.sizes) {
-      if (!tuned.interrupted) tune_context(*open_at(size), options, listener, tuned);
+      move_to(size);
+      if (!tuned.interrupted) tune_models(*team, options, listener, tuned);
     }
   } catch (const Stopped&) {
     tuned.interrupted = true;
   }
+  if (team) tuned.workers = team->members();
   return tuned;
 }
 
@@ -261,6 +304,10 @@ std::string tuned_json(const Tuned& tuned) {
     json.count("measured", tuned.measured);
     json.count("reused", tuned.reused);
     json.field("interrupted", tuned.interrupted);
+    if (tuned.workers.empty()) return;
+    json.key("workers").array(tuned.workers, [&](const Member& worker) {
+      json.object([&] { write_worker(json, worker); });
+    });
   });
   return json.take();
 }

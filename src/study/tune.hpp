@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cluster/team.hpp"
 #include "executor/executor.hpp"
 #include "results/results.hpp"
 #include "search/budget.hpp"
@@ -23,8 +24,9 @@ struct TuneOptions {
   std::vector<Tuning> prior;           // earlier runs to start from
   std::uint64_t seed = 0;
   std::optional<std::uint32_t> samples;
-  bool retry = false;    // measure stored failures again
-  bool confirms = true;  // time the finalists afresh
+  bool retry = false;      // measure stored failures again
+  bool confirms = true;    // time the finalists afresh
+  World* world = nullptr;  // the other ranks, under MPI
 };
 
 struct Tuned {
@@ -32,6 +34,7 @@ struct Tuned {
   std::size_t measured = 0;  // configurations that this call ran
   std::size_t reused = 0;    // and that it took from the store
   bool interrupted = false;
+  std::vector<Member> workers;  // empty for a run on one device
 };
 
 // Searches, then confirms the finalists. Once `stop` is raised it returns what it has.

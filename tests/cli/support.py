@@ -20,6 +20,12 @@ static void wait_for(const char* name) {
 }
 """
 SUPPORT = '#include "support.h"'
+MPI_AS_ROOT_ON_LOOPBACK = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+}
 STRATEGIES = [
     "bayesian",
     "exhaustive",

@@ -9,6 +9,8 @@ import subprocess
 
 import pytest
 
+from support import MPI_AS_ROOT_ON_LOOPBACK
+
 HEAD = """#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -143,12 +145,7 @@ def test_ranks_are_followed_and_their_calls_are_timed(trimtab):
           MPI_Finalize();
         }"""
     build(trimtab, HEAD + source, compiler="mpicc")
-    trimtab.env |= {
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_btl": "self,vader",
-        "OMPI_MCA_oob_tcp_if_include": "lo",
-    }
+    trimtab.env |= MPI_AS_ROOT_ON_LOOPBACK
     command = ["mpirun", "--oversubscribe", "-n", "{ranks}", "./app"]
 
     result = trimtab.json("assess", "--cores", 2, "--expect", "sum 1", command=command)

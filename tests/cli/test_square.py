@@ -12,17 +12,10 @@ from pathlib import Path
 import pytest
 
 from mock_cuda import take_launches, use_mock
-from support import counts, wait_until
+from support import MPI_AS_ROOT_ON_LOOPBACK, counts, wait_until
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples/square"
 ENDLESS_WORK = 2**28
-AS_ROOT_ON_LOOPBACK = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "PVM_ALLOW_ROOT": "1",
-}
 
 needs_mpi = pytest.mark.skipif(
     not (shutil.which("mpicxx") and shutil.which("mpirun")), reason="needs Open MPI"
@@ -35,7 +28,7 @@ needs_pvm = pytest.mark.skipif(
 
 @pytest.fixture(autouse=True)
 def environment(trimtab):
-    trimtab.env |= AS_ROOT_ON_LOOPBACK | {"OMP_WAIT_POLICY": "passive"}
+    trimtab.env |= MPI_AS_ROOT_ON_LOOPBACK | {"PVM_ALLOW_ROOT": "1", "OMP_WAIT_POLICY": "passive"}
 
 
 @contextmanager

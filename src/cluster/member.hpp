@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace trimtab::core {
+
+// A seat, wherever it is, and what has become of it.
+struct Member {
+  std::size_t rank = 0;
+  std::size_t seat = 0;  // among that rank's
+  std::string node;
+  std::string host;
+  std::string device_id;  // these two are empty until it has opened its device
+  std::string device;
+  std::size_t trials = 0;
+  std::string dropped;  // why; empty while it serves
+};
+
+}  // namespace trimtab::core

@@ -1,0 +1,38 @@
+#pragma once
+
+// A problem's files, for the ranks that cannot use rank 0's own.
+
+#include "cluster/link.hpp"
+#include "executor/program_folders.hpp"
+
+namespace trimtab::core {
+
+// All that the trials depend on, and the files that a command names.
+[[nodiscard]] Manifest list_files(const Executor& executor);
+
+// Unless this rank was started in rank 0's folder, and sees the same files as it does.
+[[nodiscard]] bool needs_copy(const Manifest& manifest);
+
+void send_files(Link& link, const Manifest& manifest, const std::vector<std::size_t>& ranks,
+                const StopFlag& stop);
+
+// The files as they lie on rank 0, under a folder that is gone when this process is.
+class Copy {
+ public:
+  // The manifest must outlive it.
+  Copy(const Manifest& manifest, const StopFlag& stop);
+
+  void append(const notices::FilePart& part) const;
+  // Called after the last part.
+  void finish() const;
+  [[nodiscard]] Path place_of(const Path& original) const {
+    return root_ / original.relative_path();
+  }
+
+ private:
+  const Manifest& manifest_;
+  ProgramFolders lender_;
+  Path root_;
+};
+
+}  // namespace trimtab::core
