@@ -42,9 +42,10 @@ template <class... Words>
     return timed(site, #symbol, name, __builtin_return_address(0), a, b, c, d, e, f, g, h, i, j,  \
                  k, l, m);                                                                        \
   }
-#define TRIMTAB_MPI(in_c, in_fortran)          \
-  TRIMTAB_MPI_SYMBOL(MPI_##in_c, "MPI_" #in_c) \
-  TRIMTAB_MPI_SYMBOL(mpi_##in_fortran##_, "MPI_" #in_c)
+#define TRIMTAB_MPI(in_c, in_fortran)                   \
+  TRIMTAB_MPI_SYMBOL(MPI_##in_c, "MPI_" #in_c)          \
+  TRIMTAB_MPI_SYMBOL(mpi_##in_fortran##_, "MPI_" #in_c) \
+  TRIMTAB_MPI_SYMBOL(mpi_##in_fortran##_f08_, "MPI_" #in_c)
 
 // NOLINTBEGIN(readability-identifier-naming): MPI's names
 TRIMTAB_MPI(Init, init)

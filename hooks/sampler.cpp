@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,7 +31,8 @@ pthread_key_t ending;
 thread_local timer_t timer;
 thread_local std::uint64_t sampled_until;
 
-int signal_number() { return SIGRTMAX - 3; }
+// It is ignored by default, so a program that resets every handler is not killed by it.
+int signal_number() { return SIGURG; }
 
 std::uint64_t thread_time() {
   timespec time{};
@@ -63,6 +65,19 @@ void copy_maps() {
   is_copying = false;
 }
 
+// A thread that has not slept since its last sample wanted a core all along.
+std::uint32_t time_held_up(const StackSample& sample) {
+  static thread_local std::uint64_t last_time;
+  static thread_local long sleeps = -1;
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  const std::uint64_t passed = sample.time - last_time;
+  const bool was_held_up = usage.ru_nvcsw == sleeps && passed > sample.length;
+  last_time = sample.time;
+  sleeps = usage.ru_nvcsw;
+  return was_held_up ? static_cast<std::uint32_t>((passed - sample.length) / 1000) : 0;
+}
+
 void take_sample(int /*signal*/) {
   constexpr int our_frames = 2;  // this function's, and the kernel's trampoline
   if (samples == nullptr) return;
@@ -80,6 +95,7 @@ void take_sample(int /*signal*/) {
     sample.length = used - sampled_until;
     sampled_until = used;
     sample.time = now();
+    sample.held_up = time_held_up(sample);
     sample.depth = std::max(depth - our_frames, 0);
     if (index % samples_between_maps == 0 || std::has_single_bit(index)) copy_maps();
     arm();

@@ -62,6 +62,7 @@ struct StackSample {
   std::uint64_t time;
   std::uint64_t length;
   std::atomic<std::uint32_t> depth;      // 0 until it is whole
+  std::uint32_t held_up;                 // microseconds for which it was ready, and had no core
   std::array<std::uint64_t, 29> frames;  // the innermost first
 };
 

@@ -21,8 +21,11 @@ ExitStatus run(const Arguments& arguments) {
   std::optional<core::Assessment> saved;
   if (arguments.has("--against")) saved = core::read_assessment(arguments.get("--against"));
   const core::Assessment* before = saved ? &*saved : nullptr;
-  if (arguments.has("-o"))
-    check_output("trimtab assess", arguments.get("-o"), arguments.all("--against"));
+  if (arguments.has("-o")) {
+    std::vector<std::string> inputs = *arguments.program;
+    inputs.insert(inputs.end(), {"/proc/self/fd/0", arguments.get("--against")});
+    check_output("trimtab assess", arguments.get("-o"), inputs);
+  }
 
   ProgressDisplay display;
   const core::Assessment assessment = assess(program, options, stop_on_signals(), display);

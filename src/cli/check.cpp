@@ -1,6 +1,7 @@
 #include "study/check.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "cli/analysis_options.hpp"
@@ -45,6 +46,7 @@ void write_winner(core::JsonWriter& json, const CheckedWinner& winner) {
     if (winner.fresh) json.field("time", winner.fresh->count());
     json.field("limit", winner.limit.count());
     json.count("samples", winner.samples);
+    json.key("warnings").array(winner.warnings, [&](const auto& one) { json.value(one); });
   });
 }
 
@@ -55,7 +57,11 @@ ExitStatus run(const Arguments& arguments) {
   core::Problem problem = core::read_problem(arguments.get("PROBLEM"));
   const auto winners = core::check_winners(
       std::move(problem), core::load_results(options.results_file), options, stop_on_signals());
+  std::set<std::string> said;
   for (const CheckedWinner& winner : winners) {
+    for (const std::string& warning : winner.warnings) {
+      if (said.insert(warning).second) print_error("warning: " + warning);
+    }
     if (!winner.fresh || *winner.fresh > much_faster * winner.stored) continue;
     print_error(
         format("warning: {} now takes {}, far under the stored {}, which could hide a slowdown; "

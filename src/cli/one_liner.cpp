@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cli/options.hpp"
+#include "cli/terminal.hpp"
 #include "formats/problem_file.hpp"
 #include "formats/suite.hpp"
 
@@ -142,6 +143,8 @@ core::Problem plain_program(Arguments arguments, const std::string& command,
   core::Problem problem = read_one_liner(arguments);
   // Each run gets a file that was redirected to us. A pipe could be read only once.
   std::error_code ignored;
+  if (std::filesystem::is_fifo("/proc/self/fd/0", ignored))
+    print_error("warning: a pipe is not passed on to the program; to give it input, write < FILE");
   if (const std::string input = std::filesystem::canonical("/proc/self/fd/0", ignored);
       core::is_file(input))
     std::get<core::CommandTarget>(problem.target).input.emplace(core::Template::of_text(input));

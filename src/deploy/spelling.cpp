@@ -21,7 +21,7 @@ constexpr std::string_view reserved_words =
     "thread_local throw true try typedef typeid typename typeof union unsigned using virtual void "
     "volatile wchar_t while xor xor_eq "
     "linux unix errno stdin stdout stderr NULL EOF NAN INFINITY "
-    "Config TRIMTAB_FUNCTION";
+    "_Atomic _Complex _Generic _GNU_SOURCE _Pragma Config TRIMTAB_FUNCTION";
 
 std::string cpp_string(std::string_view text) {
   std::string quoted = "\"";

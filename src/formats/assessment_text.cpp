@@ -18,7 +18,7 @@ std::string times(double factor) {
 
 std::string hotspots_text(const Assessment& assessment) {
   std::vector<Row> rows = {{"hotspot", "share", "kind", "at most",
-                            format("on {} cores", assessment.cores), "scaled", "on a GPU"}};
+                            "on " + count_of(assessment.cores, "core"), "scaled", "on a GPU"}};
   for (const Hotspot& hotspot : assessment.hotspots) {
     if (hotspot.share < least_share || rows.size() > most_rows) break;
     const bool uses_cores = hotspot.kind == "serial" || hotspot.kind == "parallel";
@@ -73,9 +73,11 @@ std::string gain_text(const Assessment& before, const Assessment& now) {
   std::string text = format("\nBefore, a run took {}: the gain is {}.\n",
                             duration_text(before.time), times(speedup));
   if (improved != nullptr) {
-    text += format("The most was saved in {}, whose bound was {} on {} cores and {} at most.\n",
-                   improved->name, times(amdahl_at(*improved, before.cores)), before.cores,
-                   times(amdahl_limit(*improved)));
+    text += format("The most was saved in {}, whose bound was {} on {} and {} at most.\n",
+                   improved->name, times(amdahl_at(*improved, before.cores)),
+                   count_of(before.cores, "core"), times(amdahl_limit(*improved)));
+    if (speedup > amdahl_limit(*improved))
+      text += "The gain is past that, so more has changed: other code, the input, or the load.\n";
   }
   return next == nullptr
              ? text

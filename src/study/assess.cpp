@@ -26,6 +26,24 @@ Environment cuda_environment(const std::string& hook) {
   return environment;
 }
 
+// Clang's bodies have no telling names, so each gets its region's, whose id ends in its address.
+void name_outlined_bodies(const RegionLog& log, StackSamples& samples) {
+  for (Frame& frame : samples.frames) {
+    if (!frame.function.starts_with(".omp_outlined.") ||
+        frame.function.starts_with(".omp_outlined._debug__"))
+      continue;
+    std::uint64_t nearest = 0;
+    for (const Region& region : log.regions) {
+      if (region.kind != "openmp" || Path(region.module).filename() != frame.module) continue;
+      const std::uint64_t start =
+          std::stoull(region.id.substr(region.id.rfind('+') + 1), nullptr, 16);
+      if (start < nearest || start > frame.offset) continue;
+      nearest = start;
+      frame.function = region.name;
+    }
+  }
+}
+
 // Ranks run side by side, so their regions' times are averaged.
 void add_regions(const RegionLog& log, Assessment& assessment) {
   const auto sharers = static_cast<double>(std::max<std::size_t>(log.ranks, 1));
@@ -65,7 +83,7 @@ void note_doubts(const StackSamples& samples, Milliseconds cpu_time, Assessment&
   if (cpu_time > Milliseconds(200) && sampled < cpu_time / 2) {
     assessment.notes.push_back(
         format("{:.0f}% of the CPU time was not sampled, and shows as waiting: it was in static "
-               "programs, or in very short processes or threads",
+               "programs, in very short processes or threads, or where SIGURG was blocked or reset",
                100 * (1 - (sampled / cpu_time))));
   }
   if (samples.stretches.size() < enough_samples)
@@ -128,15 +146,17 @@ Assessment assess(const Problem& program, const AssessOptions& options, const St
   require_success(trial);
 
   const Path folder = workshop->program_folders.for_run();
-  const StackSamples samples = read_stack_samples(folder, stop);
+  StackSamples samples = read_stack_samples(folder, stop);
   if (samples.processes == 0) {
     throw InputError({}, "the program cannot be hooked: it is linked statically, or is set-user-ID",
                      "link it dynamically, without -static");
   }
   const Sample& run = trial.samples.front();
   Assessment assessment{.time = Milliseconds(run[0]), .cores = options.cores};
+  const RegionLog log = read_region_log(folder, stop);
+  name_outlined_bodies(log, samples);
   share_out(samples, assessment);
-  add_regions(read_region_log(folder, stop), assessment);
+  add_regions(log, assessment);
   note_doubts(samples, Milliseconds(run[1]), assessment);
   std::ranges::stable_sort(assessment.hotspots, std::greater{}, &Hotspot::share);
   std::ranges::stable_sort(assessment.regions, std::greater{}, &TimedRegion::share);

@@ -41,10 +41,18 @@ Settings size_of(const Tuning& tuning, const Problem& problem, const Location& w
   Settings settings;
   for (const auto& [name, value] : tuning.context.constants) {
     const auto constant = std::ranges::find(problem.constants, name, &Constant::name);
+    const bool was_set =
+        std::ranges::count(tuning.description.overrides, name, &NamedValue::name) > 0;
+    if (constant == problem.constants.end() && was_set) {
+      throw InputError(
+          where,
+          format("it was tuned at {}={}, and the problem has no constant '{}' any more", name,
+                 to_text(value), name),
+          "give the constant its old name, or tune again into a new store");
+    }
     if (constant == problem.constants.end()) continue;
     const auto* formula = std::get_if<Expression>(&constant->definition);
-    if (formula == nullptr || formula->names().empty() ||
-        std::ranges::count(tuning.description.overrides, name, &NamedValue::name) > 0)
+    if (formula == nullptr || formula->names().empty() || was_set)
       settings.push_back({name, value, where});
   }
   return settings;
@@ -115,6 +123,20 @@ void time_it(Executor& executor, const Point& point, CheckedWinner& winner) {
   winner.status = Status::slower;
 }
 
+std::vector<std::string> blind_spots(const Problem& problem, const Description& description) {
+  std::vector<std::string> warnings;
+  const std::string reference = reference_kind(problem);
+  if (reference == "default")
+    warnings.emplace_back(
+        "there is no reference, so a fault that today's default configuration shares goes "
+        "unseen; add a [reference]");
+  if (reference == "status")
+    warnings.emplace_back("only the exit status was checked; add `expect` or `verify`");
+  if (const std::string objective = to_text(description.objectives.front()); objective != "time")
+    warnings.push_back(format("it was tuned for {}, and only its time is checked", objective));
+  return warnings;
+}
+
 CheckedWinner check_winner(Executor& executor, const Tuning& tuning, const CheckOptions& options) {
   const Trial& best = *judge(tuning).best;
   const std::vector<double> times = times_of(tuning.description, best);
@@ -128,6 +150,7 @@ CheckedWinner check_winner(Executor& executor, const Tuning& tuning, const Check
                        .limit = Milliseconds(fastest * noise * (1 + options.margin))};
 
   const Instance& instance = executor.instance();
+  winner.warnings = blind_spots(instance.problem(), tuning.description);
   Settings settings;
   for (const auto& [name, value] : winner.configuration) settings.push_back({name, value});
   Point point;

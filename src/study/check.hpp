@@ -24,6 +24,7 @@ struct CheckedWinner {
   std::optional<Milliseconds> fresh;
   Milliseconds limit{0};
   std::size_t samples = 0;
+  std::vector<std::string> warnings;  // about what an `ok` does not vouch for
 };
 
 [[nodiscard]] std::string to_text(CheckedWinner::Status status);

@@ -9,7 +9,6 @@
 #include "results/figures.hpp"
 
 namespace trimtab::core {
-namespace {
 
 std::string reference_kind(const Problem& problem) {
   if (const auto* command = std::get_if<CommandTarget>(&problem.target)) {
@@ -26,6 +25,8 @@ std::string reference_kind(const Problem& problem) {
                  [](const ExpectedFiles&) { return "file"; }},
       target->reference);
 }
+
+namespace {
 
 std::vector<std::string> options_to_repeat(const ExecutorOptions& options) {
   std::vector<std::string> words;

@@ -14,6 +14,9 @@ namespace trimtab::core {
 [[nodiscard]] Tuning describe(Executor& executor, const ExecutorOptions& options,
                               std::vector<Objective> objectives);
 
+// As Description::reference.
+[[nodiscard]] std::string reference_kind(const Problem& problem);
+
 [[nodiscard]] NamedValues without_places(const Settings& settings);
 
 }  // namespace trimtab::core

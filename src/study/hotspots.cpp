@@ -6,6 +6,7 @@
 
 #include "base/pattern.hpp"
 #include "base/text.hpp"
+#include "study/symbols.hpp"
 
 namespace trimtab::core {
 namespace {
@@ -33,10 +34,11 @@ Role role_of(const Frame& frame) {
   const auto has = [](const Pattern& pattern, const std::string& text) {
     return pattern.last_match(text).has_value();
   };
-  const auto& [module, function, offset] = frame;
+  const std::string& module = frame.module;
+  const std::string function = without_scope(frame.function);
   Role role{.is_team = has(team, module)};
-  role.is_plumbing =
-      role.is_team || module.empty() || has(plumbing, module) || function == "_start";
+  role.is_plumbing = role.is_team || module.empty() || has(plumbing, module) ||
+                     function == "_start" || function.starts_with(".omp_outlined._debug__");
   if (module.starts_with("libcuda.so")) {
     role.kind = "cuda_driver";
   } else if (lower_case(function).starts_with("mpi_") && module.starts_with("lib")) {
@@ -90,7 +92,7 @@ class Attribution {
     const Frame& frame = frames_[chosen];
     const Role& role = roles_[chosen];
     std::string name = frame.function;
-    if (role.gpu_library == "Thrust" && name.starts_with("__")) name = "std::sort";
+    if (role.gpu_library == "Thrust" && without_scope(name).starts_with("__")) name = "std::sort";
     if (role.kind == "cuda_driver") name = "in the CUDA driver";
     const bool is_nameless = name.empty() && !role.is_plumbing;
     // With no symbols, near addresses are likely to be one loop.
@@ -153,6 +155,10 @@ void share_out(const StackSamples& samples, Assessment& assessment) {
   const double busy = sweep(samples.stretches, attribution);
   const double whole = std::max(assessment.time.count() * 1e6, busy);
   assessment.waiting = 1 - (busy / whole);
+  if (std::min(assessment.waiting, samples.held_up / assessment.time) >= 0.05)
+    assessment.notes.emplace_back(
+        "other load kept the program off the cores, so its shares and bounds are too low; assess "
+        "it on a quiet machine");
   std::map<std::string, double> nameless;
   for (auto& [key, tally] : attribution.tallies) {
     Hotspot& hotspot = assessment.hotspots.emplace_back(std::move(tally.hotspot));

@@ -68,7 +68,8 @@ Symbol symbol_of(const Found& found, const Symbol& at_its_address) {
     return {is_mangled_type(found.label) ? function_of_type(found.label) : found.label};
   if (const auto fields = split(found.label, ';'); fields.size() >= 3 && fields[0] != "unknown")
     return {plain_function_name(fields[1]), fields[0], fields[2]};
-  return at_its_address.function.empty() ? Symbol{found.region.id} : at_its_address;
+  if (at_its_address.function.empty()) return {found.region.id};
+  return {without_scope(at_its_address.function), at_its_address.file, at_its_address.line};
 }
 
 std::string as_identifier(std::string_view text) {

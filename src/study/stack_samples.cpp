@@ -69,6 +69,7 @@ class Reader {
       StackSample sample{};
       std::memcpy(static_cast<void*>(&sample), &bytes[at], sizeof sample);
       if (sample.depth == 0 || sample.depth > sample.frames.size()) continue;
+      found_.held_up += std::chrono::microseconds(sample.held_up);
       Stretch& stretch =
           found_.stretches.emplace_back(Stretch{sample.time - sample.length, sample.time});
       for (const std::uint64_t address : std::span(sample.frames).first(sample.depth))

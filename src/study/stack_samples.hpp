@@ -25,6 +25,7 @@ struct StackSamples {
   std::size_t processes = 0;  // that were hooked
   std::vector<Frame> frames;
   std::vector<Stretch> stretches;
+  Milliseconds held_up{0};  // summed over the threads that were ready, and had no core
 };
 
 // Reads what the sampler left in the folder.

@@ -22,18 +22,22 @@ std::string demangled_type(const std::string& label) {
   return demangled(name.substr(0, name.find('/')));
 }
 
-}  // namespace
-
-std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
-                                    const StopFlag& stop) {
-  WorkerProcess worker(Role::device, Path());
-  worker.send(addresses);
-  auto symbols = worker.expect<std::vector<Symbol>>("reading the program's symbols", stop);
-  for (Symbol& symbol : symbols) symbol.function = function_of_symbol(symbol.function);
-  return symbols;
+// "graph::step" for "void graph::step<int>(int) [clone ._omp_fn.0]".
+std::string scoped_function_name(std::string_view signature) {
+  std::string name;
+  int depth = 0;
+  for (const char letter : replaced(signature, "(anonymous namespace)::", "")) {
+    if (depth == 0 && (letter == '(' || letter == '.' || letter == '[' || letter == '{')) break;
+    depth += letter == '<' ? 1 : 0;
+    if (depth == 0) name += letter;
+    depth -= letter == '>' && depth > 0 ? 1 : 0;
+  }
+  while (name.ends_with(':') || name.ends_with(' ')) name.pop_back();
+  return name.substr(name.find_last_of(' ') + 1);
 }
 
-std::string function_of_symbol(const std::string& symbol) {
+std::string scoped_function_of_symbol(const std::string& symbol) {
+  if (symbol.starts_with(".omp_outlined")) return symbol;  // only the end tells Clang's apart
   const std::string name = symbol.substr(0, symbol.find_first_of(".@", 1));
   const std::string signature = name.starts_with("_Z") ? demangled(name) : "";
   // gfortran's name for a module's procedure.
@@ -41,20 +45,28 @@ std::string function_of_symbol(const std::string& symbol) {
       name.starts_with("__") && mark != std::string::npos)
     return name.substr(mark + 5);
   constexpr std::size_t longest = 80;
-  return signature.empty() ? name.substr(0, longest) : plain_function_name(signature);
+  return signature.empty() ? name.substr(0, longest) : scoped_function_name(signature);
+}
+
+}  // namespace
+
+std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
+                                    const StopFlag& stop) {
+  WorkerProcess worker(Role::device, Path());
+  worker.send(addresses);
+  auto symbols = worker.expect<std::vector<Symbol>>("reading the program's symbols", stop);
+  for (Symbol& symbol : symbols) symbol.function = scoped_function_of_symbol(symbol.function);
+  return symbols;
+}
+
+std::string without_scope(const std::string& name) { return name.substr(name.rfind(':') + 1); }
+
+std::string function_of_symbol(const std::string& symbol) {
+  return without_scope(scoped_function_of_symbol(symbol));
 }
 
 std::string plain_function_name(std::string_view signature) {
-  std::string name;
-  int depth = 0;
-  for (const char letter : replaced(signature, "(anonymous namespace)", "")) {
-    if (depth == 0 && (letter == '(' || letter == '.' || letter == '[' || letter == '{')) break;
-    depth += letter == '<' ? 1 : 0;
-    if (depth == 0) name += letter;
-    depth -= letter == '>' && depth > 0 ? 1 : 0;
-  }
-  while (name.ends_with(':') || name.ends_with(' ')) name.pop_back();
-  return name.substr(name.find_last_of(": ") + 1);
+  return without_scope(scoped_function_name(signature));
 }
 
 // A short label such as "f" is a mangled type too.

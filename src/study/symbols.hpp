@@ -8,10 +8,11 @@
 
 namespace trimtab::core {
 
-// One for each address, with the function's plain name.
+// One for each address, with the function's name in its namespaces and classes.
 [[nodiscard]] std::vector<Symbol> look_up_symbols(const std::vector<CodeAddress>& addresses,
                                                   const StopFlag& stop);
 
+[[nodiscard]] std::string without_scope(const std::string& name);
 [[nodiscard]] std::string function_of_symbol(const std::string& symbol);
 // "step" for "void graph::step<int>(int) [clone ._omp_fn.0]".
 [[nodiscard]] std::string plain_function_name(std::string_view signature);

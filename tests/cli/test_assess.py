@@ -4,6 +4,7 @@ Phases burn a known CPU time, so that their proportions hold on a busy machine t
 """
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -64,6 +65,14 @@ def test_shares_and_bounds_follow_the_phases(trimtab, flags):
     assert large["gustafson_at_cores"] == pytest.approx(1 + large["share"] * 3)
 
 
+def test_a_program_that_resets_its_signals_lives(trimtab):
+    source = """#include <signal.h>
+        int main(void) { for (int i = 1; i < NSIG; ++i) signal(i, SIG_DFL); burn(300); }"""
+    build(trimtab, HEAD + source)
+
+    assert "was not sampled" in trimtab("assess", "--", "./app").stdout
+
+
 def test_a_sleep_is_waiting_and_is_not_cut_short_and_children_are_followed(trimtab):
     source = """#include <sys/wait.h>
         PHASE void in_child(void) { burn(200); }
@@ -80,6 +89,20 @@ def test_a_sleep_is_waiting_and_is_not_cut_short_and_children_are_followed(trimt
     shares = shares_of_work(result)
     assert [shares["in_child"], shares["in_parent"]] == pytest.approx([0.5, 0.5], abs=0.05)
     assert result["waiting"] * result["time"] > 380
+
+
+def test_other_load_is_told_from_sleep(trimtab):
+    build(trimtab, HEAD + PHASES)
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+
+    with subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            notes = trimtab.json("assess", command=[*pinned, "./app", 1])["notes"]
+        finally:
+            rival.kill()
+
+    assert any(note.startswith("other load") for note in notes)
+    assert "other load" not in trimtab("assess", "--", "sleep", "0.2").stdout
 
 
 def test_a_parallel_region_is_no_candidate_and_idle_threads_take_no_share(trimtab):
@@ -101,6 +124,15 @@ def test_a_parallel_region_is_no_candidate_and_idle_threads_take_no_share(trimta
     (region,) = result["regions"]
     assert (region["name"], region["kind"], region["calls"]) == ("together", "openmp", 1)
     assert region["share"] * result["time"] >= 195
+
+
+def test_methods_of_one_name_stay_apart(trimtab):
+    source = """struct Solver { PHASE void run() { burn(200); } };
+        struct Mesh { PHASE void run() { burn(100); } };
+        int main() { Solver().run(), Mesh().run(); }"""
+    build(trimtab, HEAD + source, compiler="c++", name="app.cpp")
+
+    assert trimtab.json("assess", command=["./app"])["candidates"] == ["Solver::run", "Mesh::run"]
 
 
 def test_known_routines_name_their_gpu_library(trimtab):
@@ -156,6 +188,24 @@ def test_ranks_are_followed_and_their_calls_are_timed(trimtab):
     assert 1 < result["computation_to_communication"] < 5  # it is 2 on a quiet machine
 
 
+@pytest.mark.parametrize("module", ["mpi", "mpi_f08"])
+def test_fortran_calls_are_timed(trimtab, module):
+    if not shutil.which("mpif90"):
+        pytest.skip("needs Open MPI")
+    source = f"""use {module}
+        integer :: e
+        call MPI_Init(e)
+        call MPI_Barrier(MPI_COMM_WORLD, e)
+        call MPI_Finalize(e)
+        end"""
+    build(trimtab, source, compiler="mpif90", name="app.f90")
+    trimtab.env |= {"OMPI_MCA_btl": "self", "OMPI_MCA_ess_singleton_isolated": "1"}
+
+    result = trimtab.json("assess", command=["./app"])
+
+    assert (result["ranks"], by_name(result["regions"])["MPI_Barrier"]["calls"]) == (1, 1)
+
+
 @pytest.mark.parametrize("count", ["$OMP_NUM_THREADS", "{ranks}"])
 def test_scaling_fits_the_serial_fraction(trimtab, count):
     script = f"sleep 0.$((100 + 300 / {count}))"
@@ -188,12 +238,26 @@ def test_a_saved_assessment_is_set_beside_a_new_one(trimtab):
     assert "other.json: error: this is not a saved assessment: key 'cores' not found" in refusal
 
 
+def test_a_pipe_that_is_not_passed_on_is_warned_of(trimtab):
+    result = trimtab("assess", "--", "cat", stdin=subprocess.PIPE)
+
+    assert "a pipe is not passed on" in result.stderr
+
+
 def test_saving_never_replaces_the_assessment_that_is_compared_with(trimtab):
     build(trimtab, HEAD + PHASES)
     trimtab("assess", "-o", "before.json", "--", "./app", 1)
 
     same = ["--against", "before.json", "-o", "before.json"]
     refusal = trimtab("assess", *same, "--", "./app", 1, status=2).stderr
+
+    assert "the output would replace the input" in refusal
+
+
+def test_saving_never_replaces_the_program_or_its_input(trimtab):
+    trimtab.write("case.json", "{}")
+
+    refusal = trimtab("assess", "-o", "case.json", "--", "cat", "case.json", status=2).stderr
 
     assert "the output would replace the input" in refusal
 

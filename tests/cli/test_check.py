@@ -62,6 +62,16 @@ def test_a_stored_time_that_could_hide_a_slowdown_is_warned_of(trimtab):
     assert "now takes 5 ms, far under the stored" in trimtab("check", "p.toml", "p.trimtab").stderr
 
 
+def test_what_an_ok_does_not_vouch_for_is_warned_of(trimtab):
+    trimtab.problem([1], "*out = v;", arguments=[output("out", 1), scalar("v", "p")])
+    trimtab.tune()
+    trimtab.edit("k.c", "= v", "= -v")
+    assert "there is no reference" in check(trimtab, "--margin", "1e9%")[0]["warnings"][0]
+
+    tune_script(trimtab, "--objective", "peak_memory", "--store", "m.trimtab")
+    assert "tuned for peak_memory" in trimtab("check", "p.toml", "m.trimtab").stderr
+
+
 def test_a_wrong_answer_fails(trimtab):
     tune_script(trimtab)
     trimtab.edit("app.sh", "right", "wrong")
@@ -96,6 +106,13 @@ def test_a_winner_that_has_left_the_space_fails(trimtab):
         "not_in_space",
         "'1' is not a value of parameter 'p'",
     )
+
+
+def test_a_size_that_can_no_longer_be_set_is_refused(trimtab):
+    tune_script(trimtab, "--set", "n=2")
+    trimtab.edit("p.toml", "\nn = 1", "\nm = 1")
+    trimtab.edit("p.toml", "{n}", "{m}")
+    assert "has no constant 'n' any more" in trimtab.refusal("check", "p.toml", "p.trimtab")
 
 
 def test_results_of_another_problem_or_device_are_refused(trimtab):

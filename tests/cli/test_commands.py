@@ -364,3 +364,15 @@ def test_the_fortran_example_tunes(trimtab):
 
     assert list(counts(summary)) == ["ok"]
     assert summary["best"]["values"]["bandwidth"] > 0
+
+
+def test_a_program_that_times_out_may_clean_up(trimtab):
+    script = "trap 'echo done > cleaned; exit' TERM; [ $1 = 1 ] || { sleep 60 & wait; }"
+    trimtab.write("app.sh", script)
+
+    summary = trimtab.json(
+        "tune", "-p", "p=1,2", "--timeout", "0.5s", command=["sh", "app.sh", "{p}"]
+    )
+
+    assert [trial["outcome"] for trial in summary["trials"]] == ["ok", "timed_out"]
+    assert trimtab.lines("cleaned") == ["done"]

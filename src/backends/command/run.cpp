@@ -127,7 +127,13 @@ ProgramEnd run_program(const ProgramRun& run) {
   }
   ProgramEnd end;
   const std::optional<int> status = watch(child, run.limit, output, end);
-  if (!status) kill(-child.id, SIGKILL);
+  if (!status) {
+    // mpirun takes a second or two to end its ranks and remove their shared memory.
+    constexpr Seconds to_clean_up{3};
+    kill(child.id, SIGTERM);
+    (void)watch(child, to_clean_up, output, end);
+    kill(-child.id, SIGKILL);
+  }
   kill_descendants();
   fcntl(child.output.get(), F_SETFL, O_NONBLOCK);  // a process that is not ours may have it open
   while (output.read_from(child.output)) {
