@@ -25,12 +25,14 @@ std::vector<std::size_t> counts_at(const Tuning& run, const Marks& marks) {
 
 }  // namespace
 
-// The times are around that of the quickest tuner, which is where the tuners differ.
+// The times run from the quickest tuner's to the slowest's, which may be orders apart.
 Marks choose_marks(const std::vector<Searches>& all, std::uint64_t budget) {
   const auto part = [&](std::uint64_t parts) { return (budget + parts - 1) / parts; };
   const std::set<std::uint64_t> counts = {part(10), part(4), part(2), budget};
   const Seconds least = mean_time(*std::ranges::min_element(all, {}, mean_time));
-  return {{counts.begin(), counts.end()}, {least / 2, least, least * 2}};
+  const Seconds most =
+      std::max(mean_time(*std::ranges::max_element(all, {}, mean_time)), 2 * least);
+  return {{counts.begin(), counts.end()}, {least, least * std::sqrt(most / least), most}};
 }
 
 const Trial* leader(const Tuning& run, std::size_t evaluations) {

@@ -103,6 +103,13 @@ void write_contest(JsonWriter& json, const Contest& contest) {
   });
 }
 
+// Its first line; and if that leads up to the tuner's own output, the end of that.
+std::string summary_of(const std::string& reason) {
+  const std::vector<std::string> lines = split(reason.substr(0, reason.find("\n  fix: ")), '\n');
+  return lines.size() > 1 && lines.front().ends_with(':') ? lines.front() + " " + lines.back()
+                                                          : lines.front();
+}
+
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
@@ -117,7 +124,7 @@ std::string comparison_text(const Comparison& comparison) {
       "A score is the best found so far, as a share of the best known: a mean over the seeds.\n";
   for (const auto& [tuner, file] : comparison.stores) text += format("{}: {}\n", tuner, file);
   for (const auto& [tuner, reason] : comparison.skipped)
-    text += format("{}: skipped; {}\n", tuner, reason.substr(0, reason.find('\n')));
+    text += format("{}: skipped; {}\n", tuner, summary_of(reason));
   return printable(text);
 }
 

@@ -215,7 +215,7 @@ std::string TrialRecords::write(const Trial& trial) const {
     json["configuration"][name] = write_value(value);
   }
   if (!trial.samples.empty()) json["samples"] = trial.samples;
-  if (trial.ok() && !trial.reported.empty()) json["samples"] = std::vector{trial.reported};
+  if (trial.ok() && !trial.reported.empty()) json["reported"] = trial.reported;
   if (trial.failure) json["message"] = trial.failure->message;
   if (trial.failure && trial.failure->limit > Seconds(0))
     json["limit"] = trial.failure->limit.count();
@@ -236,11 +236,13 @@ std::optional<Trial> TrialRecords::read(std::string_view text) const {
     const auto outcome = outcome_named(json.at("outcome").get<std::string>());
     require(outcome.has_value(), "a trial has an unknown outcome");
     if (outcome == Outcome::ok) {
-      trial.samples = read_each(json.at("samples"), read_sample);
+      if (json.contains("reported")) trial.reported = read_sample(json.at("reported"));
+      if (json.contains("samples")) trial.samples = read_each(json.at("samples"), read_sample);
       const auto is_whole = [&](const Sample& sample) {
         return sample.size() == description_->measures.size();
       };
-      require(!trial.samples.empty() && std::ranges::all_of(trial.samples, is_whole),
+      require((trial.reported.empty() ? !trial.samples.empty() : is_whole(trial.reported)) &&
+                  std::ranges::all_of(trial.samples, is_whole),
               "a trial lacks samples");
     } else {
       trial.failure = {*outcome, json.at("message"), Seconds(json.value("limit", 0.0))};

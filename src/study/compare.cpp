@@ -38,6 +38,7 @@ struct Entrant {
   Tuner tuner;
   Path file;
   Store store;
+  bool has_competed = false;
 };
 
 Path store_name(const Tuner& tuner) {
@@ -72,8 +73,10 @@ class Tournament {
     for (const NamedSubject& named : subjects) check(*named.open());
     admit();
     for (const NamedSubject& named : subjects) hold_contest(named);
-    for (const Entrant& entrant : entrants_)
-      comparison_.stores.push_back({entrant.tuner.name, entrant.file});
+    if (comparison_.contests.empty()) throw_no_entrants();
+    for (const Entrant& entrant : entrants_) {
+      if (entrant.has_competed) comparison_.stores.push_back({entrant.tuner.name, entrant.file});
+    }
     return std::move(comparison_);
   }
 
@@ -110,19 +113,19 @@ class Tournament {
       }
       entrants_.emplace_back(tuner, options_.folder / store_name(tuner));
     }
-    require_entrants();
+    if (entrants_.empty()) throw_no_entrants();
   }
 
   void skip(const Tuner& tuner, const InputError& error) {
     const std::string reason =
         error.cause() + (error.fix().empty() ? "" : "\n  fix: " + error.fix());
     listener_.on_note(format("skipping {}: {}", tuner.name, reason));
-    comparison_.skipped.push_back({tuner.name, reason});
+    if (std::ranges::count(comparison_.skipped, tuner.name, &NamedText::name) == 0)
+      comparison_.skipped.push_back({tuner.name, reason});
   }
 
-  void require_entrants() const {
-    if (entrants_.empty())
-      throw InputError({"--tuners"}, "none of the tuners can run", "see the reasons above");
+  [[noreturn]] static void throw_no_entrants() {
+    throw InputError({"--tuners"}, "none of the tuners can run", "see the reasons above");
   }
 
   // The tuners take turns within each seed, so that whatever drifts falls on all alike.
@@ -131,22 +134,25 @@ class Tournament {
     subject_ = named.open();
     budget_ = *plan_search(subject_->space(), nullptr, options_.budget).trials;
     std::map<std::string, std::vector<Tuning>> runs;
+    playing_.clear();
+    for (Entrant& entrant : entrants_) playing_.push_back(&entrant);
     for (std::uint64_t i = 0; i < options_.seeds; ++i) {
-      entrants_.remove_if([&](Entrant& entrant) {
+      playing_.remove_if([&](Entrant* entrant) {
         try {
-          runs[entrant.tuner.name].push_back(search(entrant, options_.first_seed + i));
+          runs[entrant->tuner.name].push_back(search(*entrant, options_.first_seed + i));
           return false;
         } catch (const TunerFailed& error) {
-          skip(entrant.tuner, error);
+          skip(entrant->tuner, error);
           return true;
         }
       });
-      require_entrants();
     }
     std::vector<Searches> all;
-    for (const Entrant& entrant : entrants_)
-      all.push_back({entrant.tuner.name, std::move(runs[entrant.tuner.name])});
-    judge_contest(all);
+    for (Entrant* entrant : playing_) {
+      entrant->has_competed = true;
+      all.push_back({entrant->tuner.name, std::move(runs[entrant->tuner.name])});
+    }
+    if (!all.empty()) judge_contest(all);
     subject_->finish();
     subject_.reset();
   }
@@ -213,14 +219,14 @@ class Tournament {
 
   // Each search's winner is confirmed, in its store, by the fresh samples.
   void keep_winners(const std::vector<Trial>& fresh) {
-    for (Entrant& entrant : entrants_) {
+    for (Entrant* entrant : playing_) {
       for (std::uint64_t i = 0; i < options_.seeds; ++i) {
-        Tuning tuning = open_search(entrant, options_.first_seed + i);
+        Tuning tuning = open_search(*entrant, options_.first_seed + i);
         for (Trial& trial : tuning.trials) trial.withdraw_confirmation();
         const Trial* winner = leader(tuning, tuning.trials.size());
         if (winner == nullptr) continue;
         const Trial& timed = *std::ranges::find(fresh, winner->point, &Trial::point);
-        if (timed.ok()) Ledger(tuning, &entrant.store).confirm({timed}, {});
+        if (timed.ok()) Ledger(tuning, &entrant->store).confirm({timed}, {});
       }
     }
   }
@@ -233,6 +239,7 @@ class Tournament {
   std::list<Entrant> entrants_;
   Comparison comparison_{.seeds = options_.seeds};
   // Of the contest in progress.
+  std::list<Entrant*> playing_;
   std::string problem_;
   std::unique_ptr<Subject> subject_;
   std::uint64_t budget_ = 0;

@@ -69,8 +69,8 @@ def test_a_slow_tuner_has_found_nothing_when_a_quick_one_is_done(trimtab):
     slow = tuner(trimtab, "slow", "time.sleep(1); ask(p=1)")
     words = ["--tuners", f"trimtab:exhaustive,{slow}", "--budget", 1, "--seeds", 1]
     quick, late = trimtab.json("compare", ramp(trimtab), *words)["problems"][0]["tuners"]
-    assert [mark["mean"] for mark in quick["by_seconds"]] == [0, 1, 1]
-    assert late["by_seconds"][1]["mean"] == 0
+    assert [mark["mean"] for mark in quick["by_seconds"]] == [1, 1, 1]
+    assert [mark["mean"] for mark in late["by_seconds"]] == [0, 0, 1]
     assert (curve(late), late["seconds"] >= 1) == ({1: 1}, True)
 
 
@@ -192,3 +192,16 @@ def test_the_real_tuner_searches_a_constrained_space_with_failures(trimtab, name
     assert 10 <= entry["evaluations"] <= 20
     stored = trimtab.json("show", comparison["results"][name])
     assert entry["winners"][0]["value"] == stored["best"]["values"]["time"]
+
+
+def test_a_tuner_that_fails_on_one_problem_still_runs_on_the_next(trimtab):
+    body = "assert len(assignment['valid']) < 20, 'too large'\nask(p=1)"
+    fussy = tuner(trimtab, "fussy", body)
+    save(trimtab, cache_of([{"p": 1, "time": 1.0}]))
+    (trimtab.folder / "r.json").rename(trimtab.folder / "small.json")
+    words = ["compare", ramp(trimtab), "small.json", "--tuners", fussy, "--seeds", 1]
+
+    comparison = trimtab.json(*words)
+
+    assert [problem["problem"] for problem in comparison["problems"]] == ["small.json"]
+    assert "too large" in trimtab(*words).stdout

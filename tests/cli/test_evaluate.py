@@ -135,3 +135,10 @@ def test_an_endless_line_is_refused(trimtab):
     with open("/dev/zero") as zeros:
         refusal = trimtab.refusal("evaluate", recording(trimtab), stdin=zeros)
     assert refusal.startswith("stdin:1: error: the line passes the limit of 16 MiB")
+
+
+def test_a_recordings_answer_is_the_same_from_the_store(trimtab):
+    file = save(trimtab, cache_of([{"p": 1, "time": 2.5, "times": [1.0, 2.0, 4.5]}]))
+    first, again = (answers(trimtab, [{"p": 1}], file, "--store", "s.trimtab") for _ in range(2))
+    assert first == again
+    assert (first[0]["cost"], first[0]["samples"]) == (2.5, 3)
