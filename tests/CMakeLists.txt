@@ -4,7 +4,7 @@ include(GoogleTest)
 
 # One program for each folder here that has C++ tests, linked to the module of the same name.
 foreach(module base expr stats os space problem results measure analysis executor search formats
-    store study api)
+    store cluster study api)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*_test.cpp)
   if(NOT sources)
     continue()

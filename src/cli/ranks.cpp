@@ -1,10 +1,13 @@
 #include "cli/ranks.hpp"
 
+#include <thread>
+
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "cluster/follower.hpp"
 #include "cluster/launcher.hpp"
 #include "cluster/world.hpp"
+#include "os/machine.hpp"
 
 namespace trimtab::cli {
 
@@ -29,23 +32,32 @@ ExitStatus on_every_rank(const Arguments& arguments,
   std::optional<core::Link> link;
   try {
     link.emplace();
-  } catch (const core::InputError&) {
-    // Rank 0 most likely lacks MPI too. If not, the launcher tells of a rank that left early.
+  } catch (const core::InputError& error) {
     if (is_first) throw;
-    return ExitStatus::done;
+    // Rank 0 most likely lacks MPI too, and the launcher ends this rank once it has said so.
+    std::this_thread::sleep_for(core::Seconds(5));
+    throw core::InputError(
+        error.where(), core::format("on {}: {}", core::host_name(), error.cause()), error.fix());
   }
   const core::StopFlag& stop = stop_on_signals();
-  if (link->rank() == 0) {
-    core::World world(*link, stop);
-    return lead(arguments, &world);
-  }
   const auto read_here = [&](const core::Path& file) {
     Arguments own = arguments;
     if (!file.empty()) own.words["PROBLEM"] = {file};
     return read(own);
   };
-  core::follow(*link, read_here, stop);
-  return ExitStatus::done;
+  std::optional<core::World> world;
+  try {
+    if (link->rank() == 0) {
+      world.emplace(*link, stop);
+    } else {
+      core::follow(*link, read_here, stop);
+    }
+  } catch (const std::exception& error) {
+    // Ending MPI would wait for ranks that wait for us. The launcher ends them instead.
+    print_error(error.what());
+    std::_Exit(static_cast<int>(ExitStatus::bad_input));
+  }
+  return world ? lead(arguments, &*world) : ExitStatus::done;
 }
 
 }  // namespace trimtab::cli

@@ -10,8 +10,6 @@ namespace trimtab::core {
 namespace {
 
 constexpr std::size_t doubts_for_a_proof = 3;
-constexpr int failed_proofs_to_drop = 2;
-constexpr int most_guesses = 3;
 
 // A meter other than its own GPU's sees all that the node does.
 bool needs_whole_node(const Problem& problem, const DeviceInfo& device) {
@@ -76,7 +74,7 @@ std::optional<Point> Crew::take_ready(Clock::time_point /*deadline*/) {
 
 // Past the deadline it starts no more, but waits for those that are being measured.
 std::optional<Trial> Crew::take_trial(const RuleFor& rule_for, Clock::time_point deadline) {
-  while (finished_.empty()) {
+  for (clear_up_suspicions(); finished_.empty(); clear_up_suspicions()) {
     const bool is_late = Clock::now() >= deadline;
     if (!is_late) deal();
     start_errands(is_late ? nullptr : &rule_for);
@@ -87,16 +85,23 @@ std::optional<Trial> Crew::take_trial(const RuleFor& rule_for, Clock::time_point
       return std::nullopt;
     }
   }
-  roster_.tell_of_drops();
+  if (refusals_.empty()) roster_.tell_of_drops();
   Trial trial = std::move(finished_.front());
   finished_.pop_front();
   return trial;
 }
 
-// One to each in turn, so that a few configurations go to as many seats.
+// First to the idle, and then one to each in turn, so that a few configurations go to as many
+// seats.
 void Crew::deal() {
   if (backlog_.empty()) return;
   std::map<std::size_t, std::vector<Point>> batches;
+  for (std::size_t i = 0; i < hands_.size() && !backlog_.empty(); ++i) {
+    const std::size_t seat = (next_to_deal_ + i) % hands_.size();
+    if (rota_.holds_none(seat) && rota_.room(seat, just_in_time_) > 0)
+      batches[seat].push_back(*take_ready({}));
+  }
+  next_to_deal_ += batches.size();
   for (std::size_t passed_over = 0; passed_over < hands_.size() && !backlog_.empty();) {
     const std::size_t seat = next_to_deal_++ % hands_.size();
     const auto batch = batches.find(seat);
@@ -138,38 +143,12 @@ void Crew::start(std::size_t seat, Errand errand, const orders::Measure& order) 
   roster_.send(hand.member, order);
 }
 
-// False if it has nothing to prove itself with.
-bool Crew::start_proof(std::size_t seat) {
-  const SamplingRule once{.kind = SamplingRule::Kind::check, .window = SamplingRule::Window::none};
-  Hand& hand = hands_[seat];
-  if (worked_) {
-    start(seat, Errand::proof, {hand.worked.value_or(*worked_), once, {}});
-    return true;
-  }
-  if (guesses_ >= most_guesses || std::exchange(hand.has_guessed, true)) return false;
-  ++guesses_;
-  start(seat, Errand::guess, {instance_.default_point(), once, {}});
-  return true;
-}
-
-// With all seats idle, doubts are left only if nothing has worked yet. If the default works on none
-// of a few seats either, the failures stand. False if there are no doubts.
-bool Crew::settle_doubts() {
-  if (!has_doubts()) return false;
-  for (std::size_t seat = 0; seat < hands_.size(); ++seat) {
-    if (rota_.may_measure(seat) && start_proof(seat)) return true;
-  }
-  for (Hand& hand : hands_) believe(hand);
-  return true;
-}
-
-void Crew::believe(Hand& hand) {
-  roster_[hand.member].trials += hand.doubts.size();
-  std::ranges::move(std::exchange(hand.doubts, {}), std::back_inserter(finished_));
-}
-
-bool Crew::has_doubts() const {
-  return std::ranges::any_of(hands_, [](const Hand& hand) { return !hand.doubts.empty(); });
+// The others go on with what they have begun, and begin no more.
+Trial Crew::run_on(std::size_t seat, const orders::Measure& order) {
+  while (!hands_[seat].is_dropped && !rota_.may_measure(seat)) (void)listen();
+  if (!hands_[seat].is_dropped) start(seat, Errand::direct, order);
+  while (!hands_[seat].is_dropped && !direct_) (void)listen();
+  return std::exchange(direct_, std::nullopt).value_or(Trial{order.point, Failure()});
 }
 
 std::optional<Roster::Heard> Crew::listen(Clock::time_point deadline) {
@@ -182,34 +161,21 @@ std::optional<Roster::Heard> Crew::listen(Clock::time_point deadline) {
     if (hands_[seat].errand == Errand::direct) findings_ = std::move(measured->findings);
     hear_trial(seat, std::move(measured->trial));
   } else if (const auto* complaint = std::get_if<Complaint>(&heard->report)) {
-    drop(seat, *complaint);
+    hear_complaint(seat, *complaint);
   } else {
     return heard;
   }
   return std::nullopt;
 }
 
-void Crew::hear_trial(std::size_t seat, Trial trial) {
-  Hand& hand = hands_[seat];
-  const Errand errand = std::exchange(hand.errand, Errand::none);
-  rota_.set_measuring(seat, false);
-  if (errand == Errand::direct) {
-    direct_ = std::move(trial);
-  } else if (trial.ok()) {
-    worked_ = hand.worked = trial.point;
-    hand.failed_proofs = 0;
-    if (errand == Errand::search) hand.doubts.push_back(std::move(trial));
-    believe(hand);
-  } else if (errand == Errand::search) {
-    hand.doubts.push_back(std::move(trial));
-  } else if (errand == Errand::proof && ++hand.failed_proofs >= failed_proofs_to_drop) {
-    const std::string& evidence = trial.failure->message;
-    drop(seat,
-         {.cause = format("it keeps failing, even at {}, which has worked ({}: {})",
-                          to_text(configuration_at(instance_.space().parameters(), trial.point)),
-                          to_string(trial.outcome()), evidence.substr(0, evidence.find('\n'))),
-          .fix = "see that the device works, and that its node has all that the target needs"});
+// What a seat that is known to work refuses too is bad input, and no fault of either.
+void Crew::hear_complaint(std::size_t seat, const Complaint& complaint) {
+  const Hand& hand = hands_[seat];
+  if (hand.errand == Errand::search) {
+    const auto [first, is_new] = refusals_.emplace(hand.point, complaint);
+    if (!is_new && hand.last_success > 0) throw first->second.error();
   }
+  drop(seat, complaint);
 }
 
 void Crew::drop(std::size_t seat, const Complaint& complaint) {
@@ -218,17 +184,15 @@ void Crew::drop(std::size_t seat, const Complaint& complaint) {
   std::ranges::move(rota_.remove(seat), std::front_inserter(backlog_));
   if (hand.errand == Errand::search) backlog_.push_front(hand.point);
   for (const Trial& doubt : hand.doubts) backlog_.push_front(doubt.point);
-  const bool was_direct = hand.errand == Errand::direct;
   hand = {.member = hand.member, .is_dropped = true};
-  if (std::ranges::all_of(hands_, &Hand::is_dropped)) throw ModelLost(complaint.error());
-  // Another lead would mix two devices' samples among the finalists'.
-  if (was_direct) throw complaint.error();
+  if (!std::ranges::all_of(hands_, &Hand::is_dropped)) return;
+  throw ModelLost((refusals_.empty() ? complaint : refusals_.begin()->second).error());
 }
 
 // The first that has run something that worked, or else the first.
 std::size_t Crew::lead() const {
   const auto standing = [](const Hand& hand) {
-    return (hand.is_dropped ? 0 : 1) + (hand.worked ? 1 : 0);
+    return (hand.is_dropped ? 0 : 1) + (hand.last_success > 0 ? 1 : 0);
   };
   return std::ranges::max_element(hands_, {}, standing) - hands_.begin();
 }
@@ -252,10 +216,13 @@ void Crew::cancel() {
 }
 
 Trial Crew::measure(const Point& point, const SamplingRule& rule, const Settings& resized) {
-  while (!rota_.may_measure(lead())) (void)listen();
-  start(lead(), Errand::direct, {point, rule, resized});
-  while (!direct_) (void)listen();
-  return *std::exchange(direct_, std::nullopt);
+  for (;;) {
+    const std::size_t seat = lead();
+    Trial trial = run_on(seat, {point, rule, resized});
+    if (trial.ok() || (!hands_[seat].is_dropped && !drop_if_to_blame(seat, point, resized)))
+      return trial;
+    if (rule.kind == SamplingRule::Kind::one_round) throw LeadReplaced();
+  }
 }
 
 }  // namespace trimtab::core

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cluster/roster.hpp"
 #include "cluster/rota.hpp"
 
@@ -9,7 +11,8 @@ namespace trimtab::core {
 // on one, the lead.
 //
 // A failure may be the seat's fault. It is held back until that seat has run something that works,
-// and if it cannot, the seat is dropped and its configurations go to the others.
+// and if it fails where another seat does not, it is dropped and its configurations go to the
+// others.
 class Crew final : public Executor {
  public:
   using Recruits = std::vector<std::pair<std::size_t, reports::Opened>>;  // by member
@@ -51,7 +54,8 @@ class Crew final : public Executor {
     Point point;                // of the errand
     std::vector<Trial> doubts;  // its failures since it last ran one that worked
     std::optional<Point> worked;
-    int failed_proofs = 0;
+    std::size_t last_success = 0;    // in the order of all the crew's; 0 for none
+    std::optional<Trial> suspicion;  // a failure that another seat must try, before this goes on
     bool has_guessed = false;
     bool is_dropped = false;
   };
@@ -59,16 +63,24 @@ class Crew final : public Executor {
   void deal();
   void start_errands(const RuleFor* rule_for);
   void start(std::size_t seat, Errand errand, const orders::Measure& order);
-  bool start_proof(std::size_t seat);
-  bool settle_doubts();
-  void believe(Hand& hand);
-  [[nodiscard]] bool has_doubts() const;
+  [[nodiscard]] Trial run_on(std::size_t seat, const orders::Measure& order);
 
   // Takes in one report, and gives it back unless it is of the usual run of a search.
   std::optional<Roster::Heard> listen(Clock::time_point deadline = Clock::time_point::max());
-  void hear_trial(std::size_t seat, Trial trial);
+  void hear_complaint(std::size_t seat, const Complaint& complaint);
   void drop(std::size_t seat, const Complaint& complaint);
   [[nodiscard]] std::size_t lead() const;
+
+  // Whose fault a failure is: crew_doubts.cpp.
+  void hear_trial(std::size_t seat, Trial trial);
+  bool start_proof(std::size_t seat);
+  void clear_up_suspicions();
+  bool drop_if_to_blame(std::size_t seat, const Point& point, const Settings& resized);
+  [[nodiscard]] std::vector<std::size_t> witnesses_for(std::size_t seat) const;
+  [[nodiscard]] bool may_lack_files(std::size_t seat) const;
+  bool settle_doubts();
+  void believe(Hand& hand);
+  [[nodiscard]] bool has_doubts() const;
 
   Roster& roster_;
   reports::Opened first_;
@@ -84,7 +96,11 @@ class Crew final : public Executor {
   std::deque<Trial> finished_;
   std::optional<Trial> direct_;
   std::optional<Point> worked_;
+  std::size_t successes_ = 0;
   int guesses_ = 0;
+  std::set<std::string> true_causes_;  // of failures that happen with the original files too
+  // What a seat refused while it ran this, until another seat has run it.
+  std::map<Point, Complaint> refusals_;
   std::vector<std::string> findings_;
 };
 

@@ -57,7 +57,8 @@ class Follower {
 
   void hear(notices::Begin& /*notice*/) {
     attempt([&] { open_site(); });
-    if (!stop_.raised()) link_.send(0, notices::Settled{site_ ? site_->size() : 0, complaint_});
+    if (!stop_.raised())
+      link_.send(0, notices::Settled{site_ ? site_->size() : 0, complaint_, copy_.has_value()});
   }
 
   void hear(SeatOrder& order) { site_->post(std::move(order)); }

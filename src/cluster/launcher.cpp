@@ -20,6 +20,18 @@ std::optional<std::size_t> number_in(const char* variable) {
   return number && *number >= 0 ? std::optional(static_cast<std::size_t>(*number)) : std::nullopt;
 }
 
+// The nearest ancestor that is not itself a rank, as a wrapper script is.
+pid_t launcher() {
+  const Pattern parent(R"((?m)^PPid:\s*(\d+))", {});
+  for (pid_t id = getppid();;) {
+    const Path folder = Path("/proc") / std::to_string(id);
+    const std::string variables = try_read_file(folder / "environ").value_or("");
+    const auto next = parent.last_match(try_read_file(folder / "status").value_or(""));
+    if (!next || variables.find(mpiruns_size) == std::string::npos) return id;
+    id = std::stoi(*next);
+  }
+}
+
 }  // namespace
 
 std::size_t launched_rank() {
@@ -56,7 +68,7 @@ std::vector<int> granted_cores() {
   cpu_set_t own{};
   cpu_set_t launchers{};
   sched_getaffinity(0, sizeof own, &own);
-  if (number_in(mpiruns_size)) sched_getaffinity(getppid(), sizeof launchers, &launchers);
+  if (number_in(mpiruns_size)) sched_getaffinity(launcher(), sizeof launchers, &launchers);
   std::vector<int> cores;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &own) || CPU_ISSET(core, &launchers)) cores.push_back(core);

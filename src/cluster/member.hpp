@@ -11,6 +11,7 @@ struct Member {
   std::size_t seat = 0;  // among that rank's
   std::string node;
   std::string host;
+  bool has_copy = false;  // of the problem's files
   std::string device_id;  // these two are empty until it has opened its device
   std::string device;
   std::size_t trials = 0;

@@ -19,7 +19,8 @@ TRIMTAB_FIELDS(SeatReport, seat, report)
 TRIMTAB_FIELDS(SiteTerms, options, objectives, overlap)
 TRIMTAB_FIELDS(Placement, position, neighbours, cores)
 TRIMTAB_FIELDS(ShippedFile, path, digest, permissions)
-TRIMTAB_FIELDS(Manifest, working_folder, problem_folder, problem_file, files, is_written_to)
+TRIMTAB_FIELDS(Manifest, working_folder, problem_folder, problem_file, files, folders, links,
+               is_written_to)
 
 template <class Archive>
 void serialize(Archive& archive, SamplingRule& rule) {
@@ -50,7 +51,7 @@ TRIMTAB_FIELDS(Briefing, terms, placement, manifest)
 TRIMTAB_FIELDS(Needs, copy)
 TRIMTAB_FIELDS(FilePart, file, bytes)
 TRIMTAB_NO_FIELDS(Begin)
-TRIMTAB_FIELDS(Settled, seats, complaint)
+TRIMTAB_FIELDS(Settled, seats, complaint, has_copy)
 TRIMTAB_NO_FIELDS(Interrupted)
 TRIMTAB_NO_FIELDS(Dismiss)
 TRIMTAB_NO_FIELDS(Left)

@@ -105,7 +105,9 @@ struct Manifest {
   std::string problem_folder;
   std::string problem_file;  // empty unless the problem is a file of the user's
   std::vector<ShippedFile> files;
-  bool is_written_to = false;  // by builds, so no two ranks may share it
+  std::vector<std::string> folders;          // that must be there, even if empty
+  std::map<std::string, std::string> links;  // to what is shipped
+  bool is_written_to = false;                // by builds, so no two ranks may share it
 };
 
 // Between ranks, in the order in which they are first sent.
@@ -132,6 +134,7 @@ struct Begin {};
 struct Settled {
   std::size_t seats = 0;
   std::optional<Complaint> complaint;
+  bool has_copy = false;
 };
 struct Interrupted {};
 struct Dismiss {};

@@ -16,13 +16,13 @@ void Roster::add_rank(std::size_t rank, const notices::Settled& settled) {
       world_ != nullptr ? world_->rank(rank) : notices::Hello{.host = host_name()};
   // A rank that could open none is listed once, to hold the reason.
   for (std::size_t seat = 0; seat < std::max<std::size_t>(settled.seats, 1); ++seat)
-    members_.push_back({rank, seat, hello.node, hello.host});
+    members_.push_back({rank, seat, hello.node, hello.host, settled.has_copy});
   if (settled.complaint) drop(members_.size() - 1, *settled.complaint);
 }
 
 std::string Roster::name_of(std::size_t member) const {
   const Member& its = members_[member];
-  const std::string device = its.device_id.empty() ? format("worker {}", its.seat) : its.device_id;
+  std::string device = its.device_id.empty() ? format("worker {}", its.seat) : its.device_id;
   if (world_ == nullptr) return device;
   return format("{}rank {} on {}", its.device_id.empty() ? "" : device + " of ", its.rank,
                 its.host);

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <set>
 
+#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "executor/expansions.hpp"
 #include "os/mapping.hpp"
@@ -23,38 +24,96 @@ std::vector<std::string> named_by(const CommandTarget& command, const Instance& 
         names.insert(names.end(), {text, text.substr(text.find('=') + 1)});
     }
   }
+  // The program reads them from where it runs.
+  if (command.folder && !uses({*command.folder}, build_dir_name) &&
+      !uses({*command.folder}, run_dir_name)) {
+    const std::vector<std::string> here = names;
+    for (const std::string& folder : expansions(instance, *command.folder)) {
+      names.push_back(folder);
+      for (const std::string& name : here) names.push_back(Path(folder) / name);
+    }
+  }
   // An absolute path would not lead to the copy.
   std::erase_if(names, [](const std::string& name) { return name.starts_with('/'); });
   return names;
 }
 
+// Sources are known by their real paths, but may be included through links.
+std::map<std::string, std::string> links_to(const std::set<Path>& used, const Path& folder) {
+  constexpr int most_entries = 10'000;
+  std::map<std::string, std::string> links;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied,
+                                         error);
+  for (int i = 0; i < most_entries && !error && entry != end(entry); ++i, entry.increment(error)) {
+    std::error_code dangling;
+    if (!entry->is_symlink(dangling)) continue;
+    const Path target = canonical(entry->path(), dangling);
+    const auto next = used.lower_bound(target);
+    if (!dangling && next != used.end() &&
+        (*next / "").native().starts_with((target / "").native()))
+      links[entry->path()] = target;
+  }
+  return links;
+}
+
 }  // namespace
 
-Manifest list_files(const Executor& executor) {
+std::set<Path> paths_used_by(const Executor& executor) {
   const Problem& problem = executor.instance().problem();
-  Manifest manifest{.working_folder = fs::current_path(), .problem_folder = problem.folder};
   std::vector<std::string> names;
+  for (const auto& [name, text] : executor.ingredients()) names.push_back(name);
+  if (const auto* command = std::get_if<CommandTarget>(&problem.target))
+    std::ranges::move(named_by(*command, executor.instance()), std::back_inserter(names));
+  std::set<Path> paths;
+  for (const std::string& name : names) paths.insert((problem.folder / name).lexically_normal());
+  return paths;
+}
+
+Manifest list_files(const Problem& problem, const std::set<Path>& used) {
+  const auto* command = std::get_if<CommandTarget>(&problem.target);
+  Manifest manifest{.working_folder = fs::current_path(),
+                    .problem_folder = problem.folder,
+                    .links = links_to(used, problem.folder),
+                    .is_written_to = command != nullptr && !command->build.empty()};
+  std::set<Path> paths = used;
   if (is_file(problem.file)) {
     manifest.problem_file =
         canonical(absolute(problem.file).parent_path()) / problem.file.filename();
-    names.push_back(manifest.problem_file);
+    paths.insert(manifest.problem_file);
   }
-  for (const auto& [name, text] : executor.ingredients()) names.push_back(name);
-  if (const auto* command = std::get_if<CommandTarget>(&problem.target)) {
-    std::ranges::move(named_by(*command, executor.instance()), std::back_inserter(names));
-    manifest.is_written_to = !command->build.empty();
-  }
-  if (const auto* target = std::get_if<KernelTarget>(&problem.target))
-    names.push_back(target->kernel.source.path);  // the ingredient has a link's target in its place
-
-  std::set<Path> paths;
-  for (const std::string& name : names) paths.insert((problem.folder / name).lexically_normal());
+  std::set<Path> folders = {problem.folder};
   for (const Path& path : paths) {
-    if (!is_file(path)) continue;
-    manifest.files.push_back(
-        {path, digest_file(path), static_cast<unsigned>(status(path).permissions())});
+    std::error_code ignored;
+    if (is_file(path)) {
+      manifest.files.push_back(
+          {path, digest_file(path), static_cast<unsigned>(status(path).permissions())});
+    } else if (is_directory(path, ignored)) {
+      folders.insert(path);
+    } else if (is_directory(path.parent_path(), ignored)) {  // an output may go there
+      folders.insert(path.parent_path());
+    }
   }
+  manifest.folders.assign(folders.begin(), folders.end());
   return manifest;
+}
+
+void require_builds_apart(const Problem& problem) {
+  const auto* command = std::get_if<CommandTarget>(&problem.target);
+  if (command == nullptr || !builds_in_place(*command)) return;
+  const Pattern place(R"((?:^|^-[BCo]|[\s>])(/(?!usr/|bin/|opt/|dev/|lib)\S+))", {});
+  for (const CommandLine& step : command->build) {
+    for (const Template& word : std::span(step).subspan(1)) {
+      const auto path = place.last_match(word.text());
+      if (!path) continue;
+      throw InputError(
+          word.where(),
+          format(
+              "this build has no {{build_dir}} and names '{}', where the ranks' builds could meet",
+              *path),
+          "build into {build_dir}, or name it from the problem's folder");
+    }
+  }
 }
 
 bool needs_copy(const Manifest& manifest) {
@@ -82,7 +141,7 @@ void send_files(Link& link, const Manifest& manifest, const std::vector<std::siz
 
 Copy::Copy(const Manifest& manifest, const StopFlag& stop)
     : manifest_(manifest), lender_(stop), root_(lender_.for_run()) {
-  create_directories(place_of(manifest.problem_folder));
+  for (const std::string& folder : manifest.folders) create_directories(place_of(folder));
 }
 
 void Copy::append(const notices::FilePart& part) const {
@@ -101,6 +160,10 @@ void Copy::finish() const {
     if (digest_file(path) != file.digest)
       throw InputError({file.path}, "this file changed while it was sent", "run the command again");
     permissions(path, static_cast<fs::perms>(file.permissions) | fs::perms::owner_read);
+  }
+  for (const auto& [link, target] : manifest_.links) {
+    create_directories(place_of(link).parent_path());
+    if (!exists(place_of(link))) create_symlink(place_of(target), place_of(link));
   }
 }
 

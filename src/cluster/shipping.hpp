@@ -2,13 +2,19 @@
 
 // A problem's files, for the ranks that cannot use rank 0's own.
 
+#include <set>
+
 #include "cluster/link.hpp"
 #include "executor/program_folders.hpp"
 
 namespace trimtab::core {
 
-// All that the trials depend on, and the files that a command names.
-[[nodiscard]] Manifest list_files(const Executor& executor);
+// All that the trials depend on, and what a command names. Some of the paths lead to nothing.
+[[nodiscard]] std::set<Path> paths_used_by(const Executor& executor);
+[[nodiscard]] Manifest list_files(const Problem& problem, const std::set<Path>& used);
+
+// Throws for a build in place that names a place outside the problem, which no copy keeps apart.
+void require_builds_apart(const Problem& problem);
 
 // Unless this rank was started in rank 0's folder, and sees the same files as it does.
 [[nodiscard]] bool needs_copy(const Manifest& manifest);

@@ -65,13 +65,12 @@ class Seats final : public Team {
               world != nullptr ? std::optional(world->placement(0)) : std::nullopt, stop),
         roster_(site_, world, stop, std::move(note)) {}
 
+  void check(const Settings& overrides) override { (void)open_own(overrides); }
+
   [[nodiscard]] std::vector<std::unique_ptr<Executor>> open(const Settings& overrides) override {
-    std::map<std::size_t, reports::Opened> opened;
-    open_members(0, overrides, opened);
-    // Rank 0's own seats come first: they find bad input, and which files the others need.
+    std::map<std::size_t, reports::Opened> opened = open_own(overrides);
     if (world_ != nullptr && !std::exchange(has_briefed_, true)) {
-      const auto answers =
-          world_->brief(terms_, list_files(*site_.seat(opened.begin()->first).executor()));
+      const auto answers = world_->brief(terms_, list_files(problem_, used_));
       for (std::size_t rank = 1; rank < answers.size(); ++rank)
         roster_.add_rank(rank, answers[rank]);
       open_members(site_.size(), overrides, opened);
@@ -87,6 +86,15 @@ class Seats final : public Team {
   void tell_of_drops() override { roster_.tell_of_drops(); }
 
  private:
+  // Rank 0's own seats come first: they find bad input, and which files the others need.
+  [[nodiscard]] std::map<std::size_t, reports::Opened> open_own(const Settings& overrides) {
+    std::map<std::size_t, reports::Opened> opened;
+    open_members(0, overrides, opened);
+    if (world_ != nullptr && !has_briefed_)
+      used_.merge(paths_used_by(*site_.seat(opened.begin()->first).executor()));
+    return opened;
+  }
+
   // Those from `first` on. Throws the first complaint if that leaves none open.
   void open_members(std::size_t first, const Settings& overrides,
                     std::map<std::size_t, reports::Opened>& opened) {
@@ -142,6 +150,7 @@ class Seats final : public Team {
   World* world_;
   Site site_;
   Roster roster_;
+  std::set<Path> used_;  // at any size
   bool has_briefed_ = false;
 };
 
@@ -155,6 +164,7 @@ std::unique_ptr<Team> open_team(Problem problem, const ExecutorOptions& options,
   if (!wants_several || std::holds_alternative<FunctionTarget>(problem.target))
     return std::make_unique<Solo>(std::move(problem), options, stop);
   refuse_what_needs_one_device(problem);
+  if (world != nullptr && world->link().size() > 1) require_builds_apart(problem);
   SiteTerms terms{options, std::move(objectives), problem.overlap};
   return std::make_unique<Seats>(std::move(problem), std::move(terms), world, stop,
                                  std::move(note));

@@ -15,6 +15,8 @@ class Team {
  public:
   virtual ~Team() = default;
 
+  // Throws as `open` does. Every size but the first must be checked before any is opened.
+  virtual void check(const Settings& overrides) { (void)open(overrides); }
   // An executor for each model of device, at these values of the constants. They are for use one
   // after another, and until the next call. Throws for bad input, as open_executor does.
   [[nodiscard]] virtual std::vector<std::unique_ptr<Executor>> open(const Settings& overrides) = 0;
@@ -29,6 +31,9 @@ class Team {
                                               std::vector<Objective> objectives, World* world,
                                               const StopFlag& stop,
                                               std::function<void(const std::string&)> note);
+
+// The device that timed the finalists was dropped, so their rounds must begin again on another.
+class LeadReplaced : public std::exception {};
 
 // The last device of a model was dropped, for this reason.
 class ModelLost : public InputError {

@@ -90,9 +90,15 @@ class Run {
     progress_.phase = Progress::Phase::confirming;
     listener_.on_progress(progress_);
     const Seconds searched = Clock::now() - progress_.started;
-    confirm_finalists(
-        executor_, ledger_,
-        {options_.samples, std::max(least_time_to_confirm, searched / 5), options_.seed});
+    for (;;) {
+      try {
+        return confirm_finalists(
+            executor_, ledger_,
+            {options_.samples, std::max(least_time_to_confirm, searched / 5), options_.seed});
+      } catch (const LeadReplaced&) {
+        listener_.on_note("timing the finalists again, on another worker");
+      }
+    }
   }
 
  private:
@@ -278,8 +284,7 @@ Tuned tune(Problem problem, TuneOptions options, const StopFlag& stop, Listener&
     team = open_team(std::move(problem), options.executor, std::move(objectives), options.world,
                      stop, std::bind_front(&Listener::on_note, &listener));
     // A size that is bad input is refused now, and not after hours spent on the others.
-    for (const Settings& size : std::span(options.sizes).subspan(1))
-      (void)team->open(move_to(size));
+    for (const Settings& size : std::span(options.sizes).subspan(1)) team->check(move_to(size));
     for (const Settings& size : options.sizes) {
       move_to(size);
       if (!tuned.interrupted) tune_models(*team, options, listener, tuned);

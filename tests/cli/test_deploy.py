@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from mock_cuda import use_mock
 from support import error, output, problem_text, scalar
 
 STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
@@ -162,7 +163,12 @@ def test_nvrtc_compiles_it(trimtab):
     assert (status, log.value.decode()) == (0, "")
 
 
-def test_a_lookup_on_the_gpu_gives_what_the_host_does(trimtab, gpu):
+@pytest.mark.parametrize("is_mock", [True, False], ids=["mock", "gpu"])
+def test_a_lookup_on_the_device_gives_what_the_host_does(trimtab, request, is_mock):
+    if is_mock:
+        use_mock(trimtab)
+    else:
+        request.getfixturevalue("gpu")
     tune_two_sizes(trimtab)
     trimtab("deploy", "p.trimtab", "-o", "tuned.h")
     trimtab.write("k.cu", CUDA_SOURCE)
@@ -176,7 +182,7 @@ def test_a_lookup_on_the_gpu_gives_what_the_host_does(trimtab, gpu):
         "reference": {"source": "r.c", "name": "reference"},
     }
     trimtab.write("g.toml", problem_text(problem))
-    assert trimtab.json("run", "g.toml")["context"]["device"] == gpu["name"]
+    assert trimtab.json("run", "g.toml")["outcome"] == "ok"
 
 
 def test_a_variant_that_is_wrong_at_a_size_is_never_given_for_it(trimtab):

@@ -324,3 +324,87 @@ def test_without_the_module_only_mpi_is_refused(trimtab):
 
     assert trimtab.refusal(*TUNE, through=mpirun(2)).count("built without MPI") == 1
     assert counts(trimtab.tune("--device", "cpu,cpu")) == {"ok": 2}
+
+
+def test_a_lead_that_fails_late_is_replaced_and_spoils_no_trial(trimtab):
+    # Rank 0 fails from the time that all have been tried.
+    script = """
+        echo $1 >> log
+        [ -n "$OTHER" ] || [ $(sort -u log | wc -l) -lt 8 ]"""
+    trimtab.write("app.sh", script)
+    command = {"run": ["sh", "app.sh", "{p}"]}
+    trimtab.write("p.toml", problem_text({"parameters": {"p": range(8)}, "command": command}))
+
+    summary, notes = tune(trimtab, 3, setup="export OTHER=1")
+
+    assert counts(summary) == {"ok": 8}
+    assert summary["best"]["confirmed"]
+    assert notes.count("dropped cpu of rank 0") == 1
+
+
+def test_a_variant_that_works_only_at_first_gets_no_worker_dropped(trimtab):
+    body = 'if (v > 0 || exists("twice")) abort(); log_to(exists("once") ? "twice" : "once", 1);'
+    trimtab.problem(range(9), body, head=HEAD)
+
+    summary, notes = tune(trimtab, 3, status=1)
+
+    assert counts(summary) == {"crashed": 9}
+    assert "dropped" not in notes
+
+
+def test_a_file_that_a_copy_lacks_is_not_held_against_the_variant(trimtab):
+    trimtab.write("app.sh", "[ $1 != 3 ] && { [ $1 -lt 6 ] || cat table; }")
+    trimtab.write("table", "1")
+    command = {"run": ["sh", "app.sh", "{p}"]}
+    trimtab.write("p.toml", problem_text({"parameters": {"p": range(12)}, "command": command}))
+
+    summary, notes = tune(trimtab, 2, setup="mkdir n; cd n")
+
+    assert by_p(summary, "outcome") == {p: "crashed" if p == 3 else "ok" for p in range(12)}
+    assert "list in 'inputs'" in notes
+
+
+def test_a_copy_has_every_sizes_files_and_the_folders_and_links_that_are_used(trimtab):
+    for name in ["in1.txt", "in2.txt", "work/.keep", "out/.keep"]:
+        trimtab.write(name, "")
+    trimtab.write("real/x.h", "#include <stdio.h>")
+    (trimtab.folder / "inc").symlink_to("real")
+    main = 'int main(int n, char** w) { return !fopen(w[1], "r") || !fopen(w[2], "w"); }'
+    trimtab.write("app.c", f'#include "inc/x.h"\n{main}')
+    command = {
+        "build": ["cc", "app.c", "-o", "{build_dir}/app"],
+        "run": ["{build_dir}/app", "../in{n}.txt", "../out/result", "{p}"],
+        "cwd": "work",
+    }
+    tables = {"constants": {"n": 1}, "parameters": {"p": range(4)}, "command": command}
+    trimtab.write("p.toml", problem_text(tables))
+
+    summary, notes = tune(trimtab, 2, "--set", "n=1,2")
+
+    assert "dropped" not in notes
+    assert [worker["trials"] for worker in summary["workers"]] == [4, 4]
+    assert counts(summary) == {"ok": 8}
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ({"run": ["sh", "-c", "[ {p} != 0 ] || no-such-program"]}, "no-such-program"),
+        ({"build": ["make", "-C", "/home/app"], "run": ["echo", "{p}"]}, "builds could meet"),
+    ],
+)
+def test_a_command_that_cannot_serve_is_one_message(trimtab, command, cause):
+    trimtab.write("p.toml", problem_text({"parameters": {"p": range(12)}, "command": command}))
+
+    message = trimtab.refusal(*TUNE, through=mpirun(3))
+
+    assert cause in message
+    assert (message.count("fix:"), message.count("dropped")) == (1, 0)
+
+
+def test_a_wrapper_script_that_mpirun_has_bound_changes_nothing(trimtab):
+    trimtab.problem([1, 2])
+    trimtab.tune()
+    wrapped = ["mpirun", "-n", "1", "--bind-to", "core", "sh", "-c", '"$@"; exit', "sh"]
+
+    assert work(json.loads(trimtab(*TUNE, "--json", through=wrapped).stdout)) == (0, 2)
