@@ -11,7 +11,7 @@ PUBLIC = ROOT / "include"
 ROWS = [
     ["cli", "worker", "mpi"],
     ["api"],
-    ["study", "deploy"],
+    ["study", "report", "deploy"],
     ["cluster"],
     ["executor", "search", "formats", "store"],
     ["analysis", *(f"backends/{name}" for name in ["cpp", "cuda", "opencl", "kokkos", "command"])],

@@ -3,12 +3,10 @@
 #include "analysis/analyses.hpp"
 #include "base/text.hpp"
 #include "cli/analysis_options.hpp"
-#include "cli/options.hpp"
 #include "cli/results_options.hpp"
 #include "cli/search_options.hpp"
 #include "cli/terminal.hpp"
 #include "formats/landscape_formats.hpp"
-#include "study/load_results.hpp"
 
 namespace trimtab::cli {
 namespace {
@@ -60,14 +58,6 @@ core::PageRankStop read_page_rank_stop(const Arguments& arguments) {
                    "use converged or published");
 }
 
-// An error names the file that an option does not suit, since there may be several.
-core::Results load(const std::string& file, const core::LoadOptions& options) try {
-  return core::load_results(file, options);
-} catch (const InputError& error) {
-  if (!error.where().file.starts_with("--")) throw;
-  throw InputError({file}, error.cause(), error.fix());
-}
-
 // One of each for a context.
 struct Inputs {
   std::vector<core::Tuning> tunings;
@@ -88,17 +78,12 @@ Inputs read_inputs(const Arguments& arguments) {
   options.may_name_own_parameters = files.size() > 1;
   Inputs inputs;
   for (const std::string& file : files) {
-    std::vector<core::Tuning> tunings = load(file, options).tunings;
-    if (tunings.empty()) throw InputError({file}, "it holds no trials yet", "tune first");
+    std::vector<core::Tuning> tunings = read_one_of_several(file, options);
     std::ranges::move(tunings, std::back_inserter(inputs.tunings));
     inputs.files.resize(inputs.tunings.size(), file);
   }
-  if (arguments.has("--context")) {
-    const auto chosen = read_integer(arguments, "--context", 1, std::ssize(inputs.tunings)) - 1;
-    std::swap(inputs.tunings.front(), inputs.tunings[chosen]);
-    inputs.tunings.resize(1);
-    inputs.files = {inputs.files[chosen]};
-  }
+  keep_chosen_context(arguments, inputs.tunings);
+  keep_chosen_context(arguments, inputs.files);
   return inputs;
 }
 

@@ -72,6 +72,7 @@ struct Command {
 [[nodiscard]] Command evaluate_command();
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command analyze_command();
+[[nodiscard]] Command report_command();
 [[nodiscard]] Command devices_command();
 
 }  // namespace trimtab::cli

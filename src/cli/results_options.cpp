@@ -9,11 +9,7 @@ namespace {
 
 core::Results load(const Arguments& arguments, const core::LoadOptions& options) {
   core::Results results = core::load_results(arguments.get("RESULTS"), options);
-  if (arguments.has("--context") && !results.tunings.empty()) {
-    const auto chosen = read_integer(arguments, "--context", 1, std::ssize(results.tunings)) - 1;
-    std::swap(results.tunings.front(), results.tunings[chosen]);
-    results.tunings.resize(1);
-  }
+  keep_chosen_context(arguments, results.tunings);
   return results;
 }
 
@@ -30,6 +26,16 @@ std::vector<Option> results_options() {
 core::LoadOptions read_load_options(const Arguments& arguments) {
   return {core::join(arguments.all("--objective"), ","),
           core::split(core::join(arguments.all("--factors"), ","), ',')};
+}
+
+std::vector<core::Tuning> read_one_of_several(const std::string& file,
+                                              const core::LoadOptions& options) try {
+  std::vector<core::Tuning> tunings = core::load_results(file, options).tunings;
+  if (tunings.empty()) throw core::InputError({file}, "it holds no trials yet", "tune first");
+  return tunings;
+} catch (const core::InputError& error) {
+  if (!error.where().file.starts_with("--")) throw;
+  throw core::InputError({file}, error.cause(), error.fix());
 }
 
 core::Results read_results(const Arguments& arguments) {

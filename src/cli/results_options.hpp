@@ -2,7 +2,7 @@
 
 // The options of every command that takes RESULTS.
 
-#include "cli/command.hpp"
+#include "cli/options.hpp"
 #include "formats/load_options.hpp"
 #include "results/results.hpp"
 
@@ -12,6 +12,18 @@ namespace trimtab::cli {
 [[nodiscard]] std::vector<Option> results_options();
 
 [[nodiscard]] core::LoadOptions read_load_options(const Arguments& arguments);
+
+// The contexts of a file that is not the only one, so that errors name it. There is at least one.
+[[nodiscard]] std::vector<core::Tuning> read_one_of_several(const std::string& file,
+                                                            const core::LoadOptions& options);
+
+// Of a list with an item for each context, leaves the one that --context names, if it is given.
+template <class Item>
+void keep_chosen_context(const Arguments& arguments, std::vector<Item>& items) {
+  if (!arguments.has("--context") || items.empty()) return;
+  std::swap(items.front(), items[read_integer(arguments, "--context", 1, std::ssize(items)) - 1]);
+  items.resize(1);
+}
 
 // Only the context that --context names, if it is given.
 [[nodiscard]] core::Results read_results(const Arguments& arguments);

@@ -10,6 +10,8 @@ namespace trimtab::core {
 [[nodiscard]] std::string assessment_json(const Assessment& assessment, const Assessment* before);
 [[nodiscard]] std::string assessment_text(const Assessment& assessment, const Assessment* before);
 
+// By how the file starts.
+[[nodiscard]] bool is_assessment(const Path& file);
 // The time, the cores and the hotspots of a saved one.
 [[nodiscard]] Assessment read_assessment(const Path& file);
 

@@ -1,6 +1,7 @@
 // The JSON of assessment_formats.hpp.
 #include <nlohmann/json.hpp>
 
+#include "base/pattern.hpp"
 #include "formats/assessment_formats.hpp"
 #include "formats/input_stream.hpp"
 #include "formats/json_writer.hpp"
@@ -68,6 +69,11 @@ std::string assessment_json(const Assessment& assessment, const Assessment* befo
     json.key("notes").array(assessment.notes, [&](const std::string& note) { json.value(note); });
   });
   return json.take() + "\n";
+}
+
+bool is_assessment(const Path& file) {
+  static const Pattern start(R"((?s)\A\s*\{.*"hotspots"\s*:\s*\[)", {});
+  return is_file(file) && start.last_match(InputStream(file).peek()).has_value();
 }
 
 Assessment read_assessment(const Path& file) {

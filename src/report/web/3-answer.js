@@ -1,0 +1,126 @@
+// The winner of a context, and its failures.
+
+function settingsAt(context, row) {
+  return context.parameters.map((one) => `${one.name}=${one.values[one.rows[row]]}`);
+}
+
+const figureNamed = (holder, name) => holder.figures.find((figure) => figure.name === name);
+const withInterval = (figure) =>
+  figure.text + (figure.interval ? ` (95% interval ${figure.interval})` : "");
+
+function headlineOf(context) {
+  const { best } = context;
+  const tile = (label, value, detail) =>
+    box("", label, element("b", {}, value), box("faint", detail));
+  const samples = counted(best.samples, best.confirmed ? "fresh sample" : "sample");
+  const tiles = context.objectives.map(({ name }) => {
+    const { text, interval } = figureNamed(best, name);
+    return tile(
+      name,
+      text,
+      interval ? `95% interval ${interval}, ${samples}` : "no spread is known",
+    );
+  });
+  if (context.gain && context.default.row === best.row) {
+    tiles.push(tile("over the default", "none", "the default is the best"));
+  } else if (context.gain) {
+    const detail = context.gainInterval ? `95% interval ${context.gainInterval}` : "";
+    tiles.push(tile("over the default", context.gain, detail));
+  } else if (context.overMedian) {
+    tiles.push(
+      tile(
+        "over the median",
+        `${context.overMedian.toFixed(2)}×`,
+        "of the configurations that ran",
+      ),
+    );
+  }
+  return box("headline", tiles);
+}
+
+function answerSection(context) {
+  const { best, outcome } = context;
+  const facts = [];
+  const add = (term, ...details) =>
+    facts.push(element("dt", {}, term), element("dd", {}, ...details));
+  const brief = (finalist) => {
+    const figure = figureNamed(finalist, context.objectives[0].name);
+    const settings = element("code", {}, settingsAt(context, finalist.row).join(" "));
+    return box(
+      "",
+      figure ? figure.text : outcome.values[outcome.rows[finalist.row]],
+      " ",
+      settings,
+    );
+  };
+  if (best) {
+    add(
+      "Winner",
+      settingsAt(context, best.row).map((text) => element("span", { className: "chip" }, text)),
+    );
+    const others = best.figures.filter(
+      (figure) => !context.objectives.some(({ name }) => name === figure.name),
+    );
+    if (others.length)
+      add(
+        "Its figures",
+        others.map((figure) => `${figure.name} ${withInterval(figure)}`).join(" · "),
+      );
+    if (best.confirmed) add("Ties", context.ties.length ? context.ties.map(brief) : "none");
+    if (context.default) add("Default", brief(context.default));
+  } else {
+    add("Winner", "none: no configuration gave a valid result");
+  }
+  const counts = outcome.values.map(() => 0);
+  for (const kind of outcome.rows) counts[kind] += 1;
+  const tally = outcome.values.map(
+    (name, i) => counts[i] && `${counts[i].toLocaleString("en")} ${name}`,
+  );
+  add(
+    "Tried",
+    `${counted(outcome.rows.length, "configuration")}: ${tally.filter(Boolean).join(", ")}`,
+  );
+  const machine = Object.entries(context.machine).map(([name, value]) => `${name}: ${value}`);
+  add("Machine", [context.device, ...machine, context.date].filter(Boolean).join(" · "));
+  if (context.repeat) add("Repeat", element("pre", {}, context.repeat));
+  if (context.notes.length)
+    add(
+      "Notes",
+      context.notes.map((note) => box("", note)),
+    );
+  const title = element("h1", {}, context.title);
+  return element(
+    "section",
+    { className: "answer" },
+    title,
+    best && headlineOf(context),
+    element("dl", {}, facts),
+  );
+}
+
+function failuresSection(context) {
+  if (!context.causes.length) return null;
+  const example = ({ row, log, repeat }) =>
+    box(
+      "",
+      element("code", {}, repeat || settingsAt(context, row).join(" ")),
+      log && element("pre", {}, log),
+    );
+  const causes = context.causes.map((cause) => {
+    const count = element("b", {}, `${cause.count.toLocaleString("en")} ${cause.outcome}`);
+    return element(
+      "details",
+      {},
+      element("summary", {}, count, ` ${cause.headline}`),
+      cause.examples.map(example),
+    );
+  });
+  const hidden = context.causeCount - causes.length;
+  const rest = hidden ? ` ${counted(hidden, "rarer cause")} left out.` : "";
+  return section(
+    "failures",
+    "Failures",
+    caption(`By cause, each with a few of its logs.${rest} trimtab show --failures lists all.`),
+    causes,
+  );
+}
