@@ -22,9 +22,7 @@ include(cmake/Modules.cmake)
 add_subdirectory(src)
 add_subdirectory(hooks)
 
-# The programs look for these beside themselves, and in ../share/trimtab.
-install(TARGETS trimtab trimtab-worker trimtab-regions trimtab-assess DESTINATION bin)
-install(DIRECTORY suite adapters DESTINATION share/trimtab PATTERN __pycache__ EXCLUDE)
+include(cmake/Install.cmake)
 
 if(TRIMTAB_TESTS)
   enable_testing()

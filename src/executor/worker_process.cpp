@@ -9,13 +9,18 @@
 
 #include "base/text.hpp"
 
+// find_package(trimtab) defines it in the user's program.
+extern "C" [[gnu::weak]] const char trimtab_installed_worker[];  // NOLINT(*-avoid-c-arrays)
+
 namespace trimtab::core {
 
 Path find_worker() {
   if (const auto named = environment_variable("TRIMTAB_WORKER")) return absolute(Path(*named));
   std::error_code ignored;
   const Path beside = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (const Path& path : {beside / "trimtab-worker", Path(TRIMTAB_BUILT_WORKER)}) {
+  const char* installed = trimtab_installed_worker;
+  for (const Path& path :
+       {beside / "trimtab-worker", Path(installed != nullptr ? installed : TRIMTAB_BUILT_WORKER)}) {
     if (exists(path, ignored)) return path;
   }
   if (const auto path = find_program("trimtab-worker", std::filesystem::current_path()))

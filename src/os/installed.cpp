@@ -6,9 +6,8 @@ namespace trimtab::core {
 
 Path installed_folder(const std::string& name) {
   std::error_code ignored;
-  const Path prefix =
-      std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-  const Path installed = prefix / "share/trimtab" / name;
+  const Path program = std::filesystem::read_symlink("/proc/self/exe", ignored);  // in lib/trimtab
+  const Path installed = (program / "../../../share/trimtab" / name).lexically_normal();
   for (const Path& folder : {installed, Path(TRIMTAB_CHECKOUT) / name}) {
     if (is_directory(folder, ignored)) return folder;
   }

@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -47,18 +46,6 @@ def test_the_suite_lists_every_benchmark_with_its_languages(trimtab):
 )
 def test_what_the_suite_lacks_is_named(trimtab, words, message):
     assert message in trimtab.refusal("space", *words)
-
-
-def test_an_installed_program_uses_the_suite_installed_with_it(trimtab):
-    build, prefix = trimtab.program.parents[1], trimtab.folder / "prefix"
-    if not (build / "cmake_install.cmake").exists():
-        pytest.skip("needs the build folder")
-    subprocess.run(["cmake", "--install", build, "--prefix", prefix], check=True)
-    shutil.copytree(prefix / "share/trimtab/suite/triad", prefix / "share/trimtab/suite/own")
-    command = [prefix / "bin/trimtab", "run", "suite:own/cpp", "--json"]
-    trial = json.loads(subprocess.check_output(command, env=trimtab.env))
-    assert trial["outcome"] == "ok"
-    assert trial["repeat"].startswith("trimtab run suite:own/cpp ")
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

@@ -1,0 +1,53 @@
+# The layout is in docs/install.md. The program finds its worker and hooks beside its real file.
+set(private lib/trimtab)
+install(TARGETS trimtab trimtab-worker trimtab-regions trimtab-assess DESTINATION ${private})
+if(TARGET trimtab-mpi)
+  install(TARGETS trimtab-mpi DESTINATION ${private})
+endif()
+set(packaging ${PROJECT_BINARY_DIR}/packaging)
+file(MAKE_DIRECTORY ${packaging})
+file(CREATE_LINK ../${private}/trimtab ${packaging}/trimtab SYMBOLIC)
+install(FILES ${packaging}/trimtab DESTINATION bin)
+
+install(DIRECTORY suite adapters DESTINATION share/trimtab PATTERN __pycache__ EXCLUDE)
+install(FILES packaging/problem.schema.json DESTINATION share/trimtab)
+install(FILES packaging/trimtab.bash DESTINATION share/bash-completion/completions RENAME trimtab)
+
+# The library: all that a user's program links, but for SQLite and the runtimes.
+get_property(modules GLOBAL PROPERTY TRIMTAB_MODULES)
+list(REMOVE_ITEM modules trimtab_report trimtab_deploy)
+install(TARGETS ${modules} DESTINATION ${private})
+install(FILES ${PCRE2_LIBRARY} ${SQLITECPP_LIBRARY} ${ZLIB_STATIC_LIBRARY} DESTINATION ${private})
+install(DIRECTORY include/trimtab DESTINATION include)
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(${packaging}/trimtabConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(FILES packaging/trimtabConfig.cmake ${packaging}/trimtabConfigVersion.cmake
+  DESTINATION lib/cmake/trimtab)
+
+# Debian's packages of all that is compiled in.
+file(GLOB boost RELATIVE /usr/share/doc /usr/share/doc/libboost1*-dev)
+foreach(package ${boost} libbz2-dev libcereal-dev libcli11-dev libdw-dev libeigen3-dev libelf-dev
+    libfmt-dev libjs-chart.js liblzma-dev libpcre2-dev libsqlitecpp-dev libtomlplusplus-dev
+    libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev)
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+    install(FILES ${notice} DESTINATION share/doc/trimtab/licences RENAME ${package}.txt)
+  else()
+    install(CODE "message(WARNING \"The licence notice of ${package} was not found\")")
+  endif()
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT Trimtab)
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Finds the settings that make parallel code fastest")
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "An autotuner for CUDA, OpenCL, Kokkos, C and C++ kernels, and for whole programs.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  # Named by hand, since scanning the files would make MPI a need of everyone's.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libsqlite3-0")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS g++)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, ocl-icd-libopencl1")
+  include(CPack)
+endif()
