@@ -12,7 +12,7 @@ namespace trimtab::core {
 
 // By how the file starts.
 [[nodiscard]] bool is_assessment(const Path& file);
-// The time, the cores and the hotspots of a saved one.
+// The time, the cores, the hotspots and the notes of a saved one.
 [[nodiscard]] Assessment read_assessment(const Path& file);
 
 }  // namespace trimtab::core

@@ -72,7 +72,7 @@ std::string assessment_json(const Assessment& assessment, const Assessment* befo
 }
 
 bool is_assessment(const Path& file) {
-  static const Pattern start(R"((?s)\A\s*\{.*"hotspots"\s*:\s*\[)", {});
+  static const Pattern start(R"("hotspots"\s*:\s*\[\s*[]{])", {});
   return is_file(file) && start.last_match(InputStream(file).peek()).has_value();
 }
 
@@ -93,6 +93,7 @@ Assessment read_assessment(const Path& file) {
     for (const auto& one : json.at("hotspots"))
       assessment.hotspots.push_back({one.at("name"), one.at("module"), one.at("kind"),
                                      one.at("share"), one.at("threads"), one.at("gpu_library")});
+    assessment.notes = json.value("notes", assessment.notes);
     return assessment;
   } catch (const nlohmann::json::exception& error) {
     const std::string text = error.what();

@@ -197,10 +197,14 @@ def test_an_assessment_gives_its_hotspots_and_bounds(trimtab, report):
         hotspot | {"name": "solve", "share": 0.8},
         hotspot | {"name": HOSTILE, "share": 0.2},
     ]
-    saved = save(trimtab, {"time": 900, "cores": 4, "hotspots": hotspots}, indent=2)
+    saved = save(
+        trimtab, {"time": 900, "cores": 4, "hotspots": hotspots, "notes": ["few samples"]}, indent=2
+    )
 
-    rows = cells(report(saved), "assessment")
+    page = report(saved)
 
+    rows = cells(page, "assessment")
+    assert "few samples" in page.locator(".assessment").inner_text()
     assert rows[1][:6] == ["solve", "serial", "80.0%", "5.00×", "2.50×", "3.40×"]
     assert rows[2][0] == HOSTILE
 

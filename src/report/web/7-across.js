@@ -100,6 +100,7 @@ function assessmentSection({ file, found }) {
     "assessment",
     "Hotspots",
     caption(`${file}: a run of ${numberText(found.time)} ms.${next}`),
+    found.notes.map((note) => caption(`Note: ${note}`)),
     chart,
     textTable(head, rows),
   );
