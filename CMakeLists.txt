@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(trimtab VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRIMTAB_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TRIMTAB_PYTHON_MODULE "Configure the Python module, which pip builds" OFF)
 option(TRIMTAB_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -21,6 +22,9 @@ include(cmake/Modules.cmake)
 
 add_subdirectory(src)
 add_subdirectory(hooks)
+if(TRIMTAB_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()
 
 include(cmake/Install.cmake)
 

@@ -6,6 +6,7 @@ The parts, which run in this order:
   winners       each of those runs' winners, and the best dozen configurations, timed on their own
   search        the default strategy, cold, at budgets smaller than the space, with a seed a run
   compile       NVRTC alone on all cores, by threads and by processes; the better one counts
+  python        Kernel Tuner's script on trimtab.kernel_tuner, cold, which --python must have
   kernel-tuner  Kernel Tuner with its defaults, if --python can import it
   ktt           KTT with its defaults, if --ktt names a build of bench/peers/ktt_sgemm.cpp
 
@@ -29,7 +30,7 @@ import harness
 from compile_alone import POOLS, PROBLEM, configurations, device_architecture
 from harness import BENCH, BenchError, Json, cell, expect_count, ratio, say
 
-PARTS = ["cold", "cached", "winners", "search", "compile", "kernel-tuner", "ktt"]
+PARTS = ["cold", "cached", "winners", "search", "compile", "python", "kernel-tuner", "ktt"]
 SEARCH_BUDGETS = ["2s", "3s", "50", "100"]
 CONTENDERS = 12
 SAMPLES = 200
@@ -107,6 +108,11 @@ class Benchmark:
         architecture = self.options.arch or device_architecture()
         command: list[str | Path] = [sys.executable, BENCH / "compile_alone.py", pool, architecture]
         self.run_driver(f"compiling, {pool}", command)
+
+    def python(self) -> None:
+        script = [self.options.python, BENCH / "peers/kernel_tuner_sgemm.py"]
+        cold = ["env", f"XDG_CACHE_HOME={self.new_folder()}"]
+        self.run_driver("trimtab.kernel_tuner", [*cold, *script, "trimtab.kernel_tuner"])
 
     def kernel_tuner(self) -> None:
         python = self.options.python

@@ -1,6 +1,10 @@
 # Only SQLite and the C and C++ runtimes are linked dynamically, so that one build can be copied
 # to a compute node. Drivers are loaded at run time and need no headers.
 find_package(Threads REQUIRED)
+find_path(TRIMTAB_PATH_toml___toml_h toml++/toml.h)
+if(NOT TRIMTAB_PATH_toml___toml_h)
+  message(FATAL_ERROR "Libraries are missing. In a checkout, `./dev prepare` installs or names them.")
+endif()
 find_package(SQLite3 REQUIRED)
 find_library(SQLITECPP_LIBRARY NAMES libSQLiteCpp.a SQLiteCpp REQUIRED)
 find_library(ZLIB_STATIC_LIBRARY NAMES libz.a z REQUIRED)

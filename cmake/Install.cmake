@@ -1,17 +1,20 @@
 # The layout is in docs/install.md. The program finds its worker and hooks beside its real file.
+# The Python package has the component "program" alone.
 set(private lib/trimtab)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS trimtab trimtab-worker trimtab-regions trimtab-assess DESTINATION ${private})
 if(TARGET trimtab-mpi)
   install(TARGETS trimtab-mpi DESTINATION ${private})
 endif()
+install(DIRECTORY suite adapters DESTINATION share/trimtab PATTERN __pycache__ EXCLUDE)
+install(FILES packaging/problem.schema.json DESTINATION share/trimtab)
+install(FILES packaging/trimtab.bash DESTINATION share/bash-completion/completions RENAME trimtab)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME rest)
 set(packaging ${PROJECT_BINARY_DIR}/packaging)
 file(MAKE_DIRECTORY ${packaging})
 file(CREATE_LINK ../${private}/trimtab ${packaging}/trimtab SYMBOLIC)
 install(FILES ${packaging}/trimtab DESTINATION bin)
-
-install(DIRECTORY suite adapters DESTINATION share/trimtab PATTERN __pycache__ EXCLUDE)
-install(FILES packaging/problem.schema.json DESTINATION share/trimtab)
-install(FILES packaging/trimtab.bash DESTINATION share/bash-completion/completions RENAME trimtab)
 
 # The library: all that a user's program links, but for SQLite and the runtimes.
 get_property(modules GLOBAL PROPERTY TRIMTAB_MODULES)
@@ -32,9 +35,11 @@ foreach(package ${boost} libbz2-dev libcereal-dev libcli11-dev libdw-dev libeige
     libxxhash-dev libzstd-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-    install(FILES ${notice} DESTINATION share/doc/trimtab/licences RENAME ${package}.txt)
+    install(FILES ${notice} DESTINATION share/doc/trimtab/licences RENAME ${package}.txt
+      COMPONENT program)
   else()
-    install(CODE "message(WARNING \"The licence notice of ${package} was not found\")")
+    install(CODE "message(WARNING \"The licence notice of ${package} was not found\")"
+      COMPONENT program)
   endif()
 endforeach()
 

@@ -1,13 +1,15 @@
 """Kernel Tuner, with its defaults, on every variant of examples/sgemm; bench/sgemm.py runs it.
 
-It uses the `nvcuda` back end and checks each variant. The last line of output is JSON.
+It uses the `nvcuda` back end and checks each variant. The last line of output is JSON. An
+argument names a module to import in Kernel Tuner's place.
 """
 
+import importlib
 import json
+import sys
 import time
 from pathlib import Path
 
-import kernel_tuner
 import numpy as np
 
 SOURCE = Path(__file__).resolve().parents[2] / "examples/sgemm/sgemm.cu"
@@ -27,6 +29,7 @@ CONSTRAINTS = [
 
 
 def main() -> None:
+    kernel_tuner = importlib.import_module(sys.argv[1] if sys.argv[1:] else "kernel_tuner")
     random = np.random.default_rng(1)
     a, b = (random.random((N, N), dtype=np.float32) for _ in range(2))
     answer = [a @ b, None, None, None]
@@ -49,7 +52,7 @@ def main() -> None:
     seconds = time.perf_counter() - start
 
     times = [result["time"] for result in results if isinstance(result["time"], float)]
-    version = kernel_tuner.__version__
+    version = getattr(kernel_tuner, "__version__", None)
     print(
         json.dumps(
             {"version": version, "seconds": seconds, "ok": len(times), "best_ms": min(times)}

@@ -23,6 +23,7 @@ struct Internals {
   [[nodiscard]] static const core::Settings& overrides(const Problem& problem) {
     return problem.state_->overrides;
   }
+  [[nodiscard]] static core::TuneOptions unwrap(const Options& options, core::Settings overrides);
   [[nodiscard]] static Results wrap(core::Tuned tuned);
   [[nodiscard]] static Trial wrap(const core::Tuning& tuning, const core::Figures& figures,
                                   const core::Trial& trial);

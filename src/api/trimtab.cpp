@@ -25,10 +25,12 @@ std::optional<std::uint32_t> in_range(std::optional<int> number, const char* nam
                          "give a number in that range, or leave it empty");
 }
 
-core::TuneOptions unwrap(const Problem& problem, const Options& options) {
+}  // namespace
+
+core::TuneOptions Internals::unwrap(const Options& options, core::Settings overrides) {
   core::TuneOptions unwrapped{
       .executor = {.device = options.device,
-                   .overrides = Internals::overrides(problem),
+                   .overrides = std::move(overrides),
                    .jobs = in_range(options.jobs, "jobs", core::most_jobs).value_or(0)},
       .store = options.store,
       .strategy = options.strategy.empty() ? nullptr : &core::strategy_named(options.strategy),
@@ -44,18 +46,17 @@ core::TuneOptions unwrap(const Problem& problem, const Options& options) {
   return unwrapped;
 }
 
-}  // namespace
-
 Results tune(const Problem& problem, const Options& options) {
   const LinkedStop stop(options.stop);
   core::Listener silent;
-  return Internals::wrap(
-      core::tune(Internals::of(problem), unwrap(problem, options), stop.flag(), silent));
+  return Internals::wrap(core::tune(Internals::of(problem),
+                                    Internals::unwrap(options, Internals::overrides(problem)),
+                                    stop.flag(), silent));
 }
 
 Trial run(const Problem& problem, const Configuration& configuration, const Options& options) {
   const LinkedStop stop(options.stop);
-  const core::TuneOptions unwrapped = unwrap(problem, options);
+  const core::TuneOptions unwrapped = Internals::unwrap(options, Internals::overrides(problem));
   try {
     const core::Tuning tuning =
         core::run_one(Internals::of(problem), Internals::settings(configuration),

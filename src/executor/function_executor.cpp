@@ -34,9 +34,9 @@ class FunctionExecutor final : public Executor {
   }
 
   [[nodiscard]] Ingredients ingredients() const override {
-    return {{"the program", digest_file("/proc/self/exe")},
+    return {{"the program",
+             target_.identity.empty() ? digest_file("/proc/self/exe") : target_.identity},
             {"the problem's name", instance_.problem().name},
-
             {"the number of cores", std::to_string(device_.limits.cores)}};
   }
 
@@ -72,6 +72,7 @@ class FunctionExecutor final : public Executor {
     } catch (const Error&) {
       throw;  // the caller misused us, as by asking for a name that the problem lacks
     } catch (const std::exception& error) {
+      workshop_->stop.throw_if_raised();  // that may be why it threw
       reading.failure = {Outcome::crashed, format("the function threw: {}", error.what())};
       return;
     }

@@ -133,6 +133,8 @@ void add_kernel_ingredients(Ingredients& ingredients, const Kernel& kernel,
       }));
   add(ingredients, owner + "environment", environment_parts(kernel.environment));
   if (!kernel.parameters_are_macros) ingredients[owner + "form of parameters"] = "constexpr";
+  if (!kernel.sees_parameters) ingredients[owner + "form of parameters"] = "none";
+  if (kernel.may_return_time) ingredients[owner + "clock"] = "its own";
 }
 
 void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
@@ -140,7 +142,10 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
   const auto& target = std::get<KernelTarget>(instance.problem().target);
   const auto add_file = [&](const NamedFile& file) {
     if (file.formula) return;  // it is the problem's own file
-    ingredients[file.path] = digest_file(instance.problem().folder / file.path);
+    ingredients[file.path] =
+        file.memory
+            ? digest({reinterpret_cast<const char*>(file.memory->data()), file.memory->size()})
+            : digest_file(instance.problem().folder / file.path);
   };
   std::vector<std::string> names;
   for (const Argument& argument : target.arguments) {
@@ -158,6 +163,8 @@ void add_target_ingredients(Ingredients& ingredients, const Instance& instance,
       add(ingredients, format("the expected values of '{}'", names[argument]),
           {file.formula ? file.formula->text() : file.path.string()});
     }
+  } else if (const auto* verifier = std::get_if<CallersVerifier>(&target.reference)) {
+    ingredients["the verifier"] = verifier->identity;
   } else if (std::holds_alternative<DefaultOutput>(target.reference) &&
              std::ranges::any_of(target.arguments, is_checked_output)) {
     auto configuration = configuration_at(instance.space().parameters(), instance.default_point());

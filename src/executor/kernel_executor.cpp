@@ -223,9 +223,16 @@ std::optional<Launch> KernelExecutor::verifier_for(const Scope& scope) {
                    "the verifier cannot be built:\n" + planned.failure->message, "mend it");
 }
 
-void KernelExecutor::add_measures(Reading& reading, const Usage& usage) const {
+void KernelExecutor::add_measures(Reading& reading, const Point& point, const Usage& usage) const {
   for (const std::string& name : std::span(measures_).subspan(1)) {
     if (name == energy_name) continue;
+    if (const auto derived = std::ranges::find(target_.derived, name, &DerivedMeasure::name);
+        derived != target_.derived.end()) {
+      const NamedValues configuration = configuration_at(instance_.space().parameters(), point);
+      for (Sample& sample : reading.samples)
+        sample.push_back(derived->compute(configuration, sample.front()));
+      continue;
+    }
     const double value =
         name == max_error_name
             ? reading.max_error
@@ -251,6 +258,8 @@ Trial KernelExecutor::measure(const Point& point, const SamplingRule& rule,
   workloads_.add_expected(request.workload, point, resized);
   request.workload.support = support_for(recipe());
   request.verifier = verifier_for(scope);
+  const auto* callers = std::get_if<CallersVerifier>(&target_.reference);
+  request.show = callers != nullptr;
 
   const Language language = target_.kernel.language;
   DeviceWorker& worker = workshop_->worker_for(language);
@@ -259,7 +268,11 @@ Trial KernelExecutor::measure(const Point& point, const SamplingRule& rule,
     request.sustain = sustain;
     Reading reading = worker.run(request, timeout_, usual);
     request.verifier.reset();  // it may be slow, so it judges only the first run
-    add_measures(reading, planned.usage);
+    if (std::exchange(request.show, false) && !reading.failure &&
+        !callers->accepts(workloads_.shown(request.workload))) {
+      return Reading{.failure = Failure{Outcome::wrong_result, "the verifier rejected the answer"}};
+    }
+    add_measures(reading, point, planned.usage);
     return reading;
   };
   Trial trial = metering_.take_samples(

@@ -56,7 +56,7 @@ class KernelExecutor final : public Executor {
   void capture(Purpose purpose, const Scope& scope, const Settings& resized,
                const Workload& workload);
   [[nodiscard]] std::optional<Launch> verifier_for(const Scope& scope);
-  void add_measures(Reading& reading, const Usage& usage) const;
+  void add_measures(Reading& reading, const Point& point, const Usage& usage) const;
 
   std::shared_ptr<Workshop> workshop_;
   Seconds timeout_;

@@ -83,6 +83,7 @@ std::string type_declaration(const std::string& name, const std::string& text, L
 
 std::vector<SeenParameter> seen_parameters(const Instance& instance, const Kernel& kernel,
                                            const Sources& sources) {
+  if (!kernel.sees_parameters) return {};
   const auto& arguments = std::get<KernelTarget>(instance.problem().target).arguments;
   const NamesInCalls in_calls = names_in_calls(kernel);
   std::vector<SeenParameter> seen;

@@ -8,21 +8,21 @@ namespace trimtab::core {
 TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(EntryPoint, name, signature)
-TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifier, compiler, flags,
-               macros, declarations, leading_headers, marked_files, architecture, sources_digest,
-               precompiled)
+TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifier, may_return_time,
+               compiler, flags, macros, declarations, leading_headers, marked_files, architecture,
+               sources_digest, precompiled)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
 TRIMTAB_FIELDS(Usage, registers, spilled_bytes)
 TRIMTAB_FIELDS(Built, binary, failure, usage)
 TRIMTAB_FIELDS(Sampling, address, interpolate, normalized)
 TRIMTAB_FIELDS(TexturePlan, shape, sampling)
-TRIMTAB_FIELDS(BufferPlan, name, type, count, lanes, access, rtol, atol, initial, expected,
+TRIMTAB_FIELDS(BufferPlan, name, type, count, lanes, access, rtol, atol, initial, expected, shown,
                expects_doubles, texture)
 TRIMTAB_FIELDS(Workload, key, buffers, support)
 TRIMTAB_FIELDS(Operand, buffer, initial, bytes, memory, local_size)
 TRIMTAB_FIELDS(Step, name, operands, grid, block, shared_memory)
 TRIMTAB_FIELDS(Launch, variant, language, binary, steps, symbols, environment, flush_cache)
-TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture, sustain)
+TRIMTAB_FIELDS(RunRequest, workload, launch, verifier, count, capture, show, sustain)
 TRIMTAB_FIELDS(Reading, failure, samples, first_is_cold, clock_share, run_length, busy, max_error,
                spoils_worker)
 TRIMTAB_FIELDS(ProgramBuild, steps, folder, build_dir, files)

@@ -142,6 +142,7 @@ BuildOrder Recipe::order(const Scope& scope) const {
                .source = kernel_.source.path,
                .functions = calls_.entry_points(scope),
                .is_verifier = purpose_ == Purpose::verifier,
+               .may_return_time = kernel_.may_return_time,
                .compiler = compiler_in(scope),
                .marked_files = sources_->marked_files(),
                .sources_digest = sources_digest_};

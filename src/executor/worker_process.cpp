@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "os/installed.hpp"
 
 // find_package(trimtab) defines it in the user's program.
 extern "C" [[gnu::weak]] const char trimtab_installed_worker[];  // NOLINT(*-avoid-c-arrays)
@@ -17,7 +18,7 @@ namespace trimtab::core {
 Path find_worker() {
   if (const auto named = environment_variable("TRIMTAB_WORKER")) return absolute(Path(*named));
   std::error_code ignored;
-  const Path beside = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+  const Path beside = program_file().parent_path();
   const char* installed = trimtab_installed_worker;
   for (const Path& path :
        {beside / "trimtab-worker", Path(installed != nullptr ? installed : TRIMTAB_BUILT_WORKER)}) {

@@ -28,6 +28,10 @@ std::string values_text(const std::vector<std::string>& names, const Scope& scop
   return text;
 }
 
+std::string shown_key(const BufferPlan& plan) {
+  return format("shown {} {}", plan.name, plan.bytes());
+}
+
 }  // namespace
 
 Workloads::Workloads(const Instance& instance, Capture capture)
@@ -180,6 +184,7 @@ void Workloads::set_up(Workload& workload, const Scope& scope, const Settings& r
 
 void Workloads::add_expected(Workload& workload, const Point& point, const Settings& resized) {
   if (std::holds_alternative<Verifier>(target_.reference)) return;
+  if (std::holds_alternative<CallersVerifier>(target_.reference)) return add_shown(workload);
   const bool has_files = std::holds_alternative<ExpectedFiles>(target_.reference);
   const Scope scope = instance_.scope(point, resized);
   const Scope references = has_files ? scope : reference_scope(point, resized);
@@ -223,6 +228,25 @@ void Workloads::add_expected(Workload& workload, const Point& point, const Setti
     allow_for_answer(plan, captured.buffers[i].type, target_, *buffers_[i], scope);
     expect(plan, captured.buffers[i], key_of(i));
   }
+}
+
+void Workloads::add_shown(Workload& workload) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!is_checked_output(*buffers_[i])) continue;
+    BufferPlan& plan = workload.buffers[i];
+    const std::string key = shown_key(plan);
+    if (!memories_.contains(key)) memories_.emplace(key, SharedMemory::create(plan.bytes()));
+    plan.shown = memories_.at(key).id();
+    workload.key += format(" shown in {}", plan.shown);
+  }
+}
+
+CallersVerifier::Outputs Workloads::shown(const Workload& workload) const {
+  CallersVerifier::Outputs outputs;
+  for (const BufferPlan& plan : workload.buffers) {
+    if (plan.shown != no_memory) outputs.emplace_back(memories_.at(shown_key(plan)).bytes());
+  }
+  return outputs;
 }
 
 void Workloads::read_answers(std::map<std::size_t, SharedMemory>& fresh,

@@ -31,6 +31,8 @@ class Workloads {
   [[nodiscard]] Workload inputs(const Scope& scope, const Settings& resized);
   // Adds the expected contents to what one of those gave. The memory lasts until the next of them.
   void add_expected(Workload& workload, const Point& point, const Settings& resized);
+  // For the caller's verifier: the outputs, as the last run that was asked to show them left them.
+  [[nodiscard]] CallersVerifier::Outputs shown(const Workload& workload) const;
   // Of the initial contents, less those of scratch space.
   [[nodiscard]] std::string checksum(const Scope& scope);
 
@@ -42,6 +44,7 @@ class Workloads {
   void make_room(const Workload& workload);
   void fill(Workload& workload, const Scope& scope, const Settings& resized);
   void set_up(Workload& workload, const Scope& scope, const Settings& resized);
+  void add_shown(Workload& workload);
   void read_answers(std::map<std::size_t, SharedMemory>& fresh,
                     const std::vector<BufferPlan>& answers) const;
   void expect(BufferPlan& plan, const BufferPlan& answer, const std::string& key);

@@ -149,31 +149,9 @@ void read_target(const Field& top, Problem& problem) {
 }
 
 Problem read_toml_problem(const Path& file) {
-  const std::string file_name = file.string();
-  const TomlNode tree = read_toml(file);
-  const Field top(tree, file_name);
-  check_keys(top, Section::top);
-
-  Problem problem{
-      .name = read_name(top, file),
-      .file = file,
-      .folder = std::filesystem::canonical(std::filesystem::absolute(file).parent_path())};
-  for (const Field& entry : named_entries(top, "constants")) {
-    problem.constants.push_back(read_constant(entry));
-  }
-  for (const Field& entry : named_entries(top, "parameters")) {
-    problem.parameters.push_back(read_parameter(entry));
-  }
-  problem.constraints = read_constraints(top);
-  problem.defaults = read_settings(named_entries(top, "defaults"));
-  for (const Field& entry : named_entries(top, "metrics")) {
-    problem.metrics.push_back(
-        {entry.key(), read_formula(entry, format("metric '{}'", entry.key()))});
-  }
-  problem.check_sizes = read_check_sizes(top);
-  if (const auto overlap = top.find("overlap")) problem.overlap = overlap->flag();
-
-  read_target(top, problem);
+  Problem problem = problem_from_tree(read_toml(file), file);
+  problem.file = file;
+  problem.folder = std::filesystem::canonical(std::filesystem::absolute(file).parent_path());
   return problem;
 }
 
@@ -207,6 +185,30 @@ std::string start_of(const Path& file) {
 }
 
 }  // namespace
+
+Problem problem_from_tree(const TomlNode& tree, const std::string& place) {
+  const Field top(tree, place);
+  check_keys(top, Section::top);
+
+  Problem problem{.name = read_name(top, place)};
+  for (const Field& entry : named_entries(top, "constants")) {
+    problem.constants.push_back(read_constant(entry));
+  }
+  for (const Field& entry : named_entries(top, "parameters")) {
+    problem.parameters.push_back(read_parameter(entry));
+  }
+  problem.constraints = read_constraints(top);
+  problem.defaults = read_settings(named_entries(top, "defaults"));
+  for (const Field& entry : named_entries(top, "metrics")) {
+    problem.metrics.push_back(
+        {entry.key(), read_formula(entry, format("metric '{}'", entry.key()))});
+  }
+  problem.check_sizes = read_check_sizes(top);
+  if (const auto overlap = top.find("overlap")) problem.overlap = overlap->flag();
+
+  read_target(top, problem);
+  return problem;
+}
 
 Problem read_problem(const Path& file) {
   if (const auto benchmark = benchmark_file(file.native())) {

@@ -285,6 +285,7 @@ class T1Writer {
     std::visit(Overloaded{[](DefaultOutput) {},
                           [&](const ReferenceKernel&) { leave_out("the reference kernel"); },
                           [&](const Verifier&) { leave_out("the verifier"); },
+                          [&](const CallersVerifier&) { leave_out("the verifier"); },
                           [&](const ExpectedFiles& expected) { write_references(expected); }},
                target_.reference);
     if (!std::holds_alternative<ExpectedFiles>(target_.reference) && is_set(target_.tolerances)) {

@@ -38,6 +38,12 @@ template <int trimtab_size> struct trimtab_value {
 };
 )";
 
+// `call, trimtab_clock{place}` keeps what a call returns, and is the plain comma if that is void.
+constexpr std::string_view clock_class = R"(
+struct trimtab_clock { void* trimtab_place; };
+inline void operator,(double trimtab_time, trimtab_clock trimtab_to) { *static_cast<double*>(trimtab_to.trimtab_place) = trimtab_time; }
+)";
+
 // C cannot make that distinction, so there the compiler warns, and `mismatched_buffer` reads it.
 constexpr std::string_view c_diagnostics = R"(
 #pragma GCC diagnostic error "-Wint-conversion"
@@ -125,12 +131,18 @@ std::string entry_function(const BuildJob& job, std::string_view ending) {
              job.language == Language::c ? "" : "extern \"C\" ", host_entry_name);
   std::string body = "  (void)trimtab_operands;\n";
   for (const std::string& call : calls_of(job)) {
-    body +=
-        job.is_verifier ? format("  if (!{}) return 0;\n", call) : format("  (void){};\n", call);
+    if (job.may_return_time) {
+      body += format("  (void)({}, trimtab_clock{{trimtab_operands[{}]}});\n", call,
+                     job.functions.front().signature.size());
+    } else {
+      body +=
+          job.is_verifier ? format("  if (!{}) return 0;\n", call) : format("  (void){};\n", call);
+    }
   }
   return format(
-      "#pragma GCC visibility push(default)\n{};\n{} {{\n{}  {}\n}}\n#pragma GCC visibility pop\n",
-      head, head, body, ending);
+      "{}#pragma GCC visibility push(default)\n{};\n{} {{\n{}  {}\n}}\n#pragma GCC visibility "
+      "pop\n",
+      job.may_return_time ? clock_class : "", head, head, body, ending);
 }
 
 }  // namespace trimtab::core

@@ -77,6 +77,7 @@ void Examiner::prepare(const RunRequest& request) {
     const auto expected = attach(plan.expected, plan.expected_bytes(), request.capture);
     buffers_.push_back({plan, attach(plan.initial, plan.bytes(), false)});
     if (!request.capture) buffers_.back().expected = expected;
+    attach(plan.shown, plan.bytes(), true);
   }
   device_->prepare(buffers_, request.workload.support);
   prepared_ = key;
@@ -113,6 +114,7 @@ double Examiner::check(const RunRequest& request) {
     }
   }
   if (request.capture) capture();
+  if (request.show) show();
   if (request.verifier) verify(*request.verifier);
   return inspections.empty() ? 0
                              : std::ranges::max(inspections, {}, &Inspection::max_error).max_error;
@@ -127,6 +129,13 @@ void Examiner::capture() {
     if (auto complaint = nan_text(plan, bytes)) {
       throw VariantFailed(Outcome::wrong_result, std::move(*complaint));
     }
+  }
+}
+
+void Examiner::show() {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const int id = buffers_[i].plan.shown;
+    if (id != no_memory) device_->download(i, 0, memories_.at(id).bytes());
   }
 }
 

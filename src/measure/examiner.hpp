@@ -23,6 +23,7 @@ class Examiner {
   // Gives the largest error in an output.
   double check(const RunRequest& request);
   void capture();
+  void show();
   void verify(const Launch& verifier);
 
   std::unique_ptr<Device> device_;

@@ -10,7 +10,7 @@ namespace trimtab::core {
 
 // The C boundary that the C and C++ back end wraps around the user's function. Each operand is a
 // buffer or points to a scalar. It returns 0 if a verifier rejects the answer or a launch failed,
-// and otherwise 1.
+// and otherwise 1. One more operand follows those of a timed call: a double, for its own time.
 inline constexpr const char* host_entry_name = "trimtab_entry_1";
 
 inline constexpr std::size_t largest_scalar = 128;  // sixteen doubles

@@ -45,6 +45,7 @@ struct BuildJob {
   std::vector<EntryPoint> functions;
   std::vector<std::string> symbols;  // the __constant__ variables that are filled
   bool is_verifier = false;
+  bool may_return_time = false;
   std::vector<std::string> compiler;
   std::vector<std::string> flags;
   std::vector<std::string> macros;                  // "NAME=TEXT"
@@ -97,6 +98,7 @@ struct BufferPlan {
   // compared has expected ones.
   int initial = no_memory;
   int expected = no_memory;
+  int shown = no_memory;         // where an output goes for the tuner to see
   bool expects_doubles = false;  // or else values of its own type
   std::optional<TexturePlan> texture;
 
@@ -148,6 +150,7 @@ struct RunRequest {
   std::uint32_t count = 1;
   // This is the reference: write the outputs to `expected`, in place of comparing them.
   bool capture = false;
+  bool show = false;   // also write the outputs to `shown`
   Seconds sustain{0};  // for a meter: batches of `count` follow each other for this long
 };
 

@@ -4,10 +4,18 @@
 
 namespace trimtab::core {
 
+Path& program_file() {
+  static Path file = [] {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored);
+  }();
+  return file;
+}
+
 Path installed_folder(const std::string& name) {
   std::error_code ignored;
-  const Path program = std::filesystem::read_symlink("/proc/self/exe", ignored);  // in lib/trimtab
-  const Path installed = (program / "../../../share/trimtab" / name).lexically_normal();
+  // The program is in lib/trimtab.
+  const Path installed = (program_file() / "../../../share/trimtab" / name).lexically_normal();
   for (const Path& folder : {installed, Path(TRIMTAB_CHECKOUT) / name}) {
     if (is_directory(folder, ignored)) return folder;
   }

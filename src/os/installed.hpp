@@ -4,6 +4,9 @@
 
 namespace trimtab::core {
 
+// The file of `trimtab`, beside which its worker lies: the running program's, until it is set.
+[[nodiscard]] Path& program_file();
+
 // A folder that is installed with the program, such as "suite". Throws if it cannot be found.
 [[nodiscard]] Path installed_folder(const std::string& name);
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,6 +23,8 @@ struct NamedFile {
   Location where;
   // For expected values that the problem's own file gives, as a function of the index `i` alone.
   std::optional<Expression> formula;
+  // For elements that the caller holds, in the buffer's own type. `path` then only names them.
+  std::optional<std::span<const std::byte>> memory;
 };
 
 // An argument's type, which may depend on parameters.

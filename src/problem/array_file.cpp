@@ -211,6 +211,7 @@ class ArrayFile {
 }  // namespace
 
 void require_regular_file(const NamedFile& file, const Path& folder) {
+  if (file.memory) return;
   const Path path = folder / file.path;
   std::error_code ignored;
   if (std::filesystem::is_other(path, ignored)) {
@@ -222,6 +223,16 @@ void require_regular_file(const NamedFile& file, const Path& folder) {
 
 void read_array_file(const NamedFile& file, const Path& folder, ElementType type,
                      std::span<std::byte> bytes) {
+  if (file.memory) {
+    if (file.memory->size() != bytes.size()) {
+      throw InputError(file.where,
+                       format("'{}' has {} bytes, and its buffer {}", file.path.string(),
+                              file.memory->size(), bytes.size()),
+                       "give both the same number of elements");
+    }
+    std::ranges::copy(*file.memory, bytes.begin());
+    return;
+  }
   if (file.formula) {
     const Buffer buffer{.size = *file.formula, .fill = *file.formula};  // the size goes unused
     fill_buffer({.type = DataType{type}, .content = buffer, .where = file.where}, {}, folder,

@@ -30,6 +30,7 @@ class TargetChecker {
     std::visit(Overloaded{[&](DefaultOutput) { require_fixed_output_sizes(target); },
                           [&](const ReferenceKernel& reference) { check_reference(reference); },
                           [&](const Verifier& verifier) { check_kernel(verifier.function); },
+                          [](const CallersVerifier&) {},
                           [&](const ExpectedFiles& expected) {
                             require_fixed_output_sizes(target);
                             check_expected_files(expected);

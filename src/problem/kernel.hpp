@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "problem/argument.hpp"
 
 namespace trimtab::core {
@@ -58,6 +60,8 @@ struct Kernel {
   std::vector<Define> defines;
   std::vector<EnvironmentVariable> environment;  // of the running kernel, if it is on the host
   bool parameters_are_macros = true;             // or else they are declared, as constants
+  bool sees_parameters = true;                   // or else only its defines
+  bool may_return_time = false;  // of one C++ call: a positive result is its time, in ms
 };
 
 // Every name in the expressions and templates that build and call it.
@@ -87,7 +91,21 @@ struct ExpectedFile {
 struct ExpectedFiles {
   std::vector<ExpectedFile> files;  // one for each checked output
 };
-using Reference = std::variant<DefaultOutput, ReferenceKernel, Verifier, ExpectedFiles>;
+// The caller's own function, which is shown the checked outputs of each variant's first run.
+struct CallersVerifier {
+  using Outputs = std::vector<std::span<const std::byte>>;
+
+  std::function<bool(const Outputs& outputs)> accepts;
+  std::string identity;  // changes when the function does
+};
+using Reference =
+    std::variant<DefaultOutput, ReferenceKernel, Verifier, CallersVerifier, ExpectedFiles>;
+
+// A measure that the caller's own function computes, from the parameters and a run's time.
+struct DerivedMeasure {
+  std::string name;
+  std::function<double(const NamedValues& configuration, double time)> compute;
+};
 
 struct KernelTarget {
   Kernel kernel;
@@ -96,6 +114,7 @@ struct KernelTarget {
   Tolerances tolerances;        // where a buffer has none of its own
   std::optional<Kernel> setup;  // C or C++; it writes the arguments that have a SetUpFill
   bool flush_cache = false;     // before each timed run
+  std::vector<DerivedMeasure> derived;
 };
 
 // Every name that builds the set-up function or shapes what it is passed.

@@ -69,6 +69,7 @@ std::vector<std::string> measure_names(const Problem& problem) {
         !std::holds_alternative<Verifier>(target->reference)) {
       add(max_error_name);
     }
+    for (const DerivedMeasure& measure : target->derived) add(measure.name);
   }
   if (!problem.meters.empty()) add(energy_name);
   return names;

@@ -38,6 +38,7 @@ struct FunctionTarget {
 
   std::vector<std::string> measures;
   std::function<Call(const NamedValues& values)> bind;
+  std::string identity;  // where the running program does not tell one function from another
 };
 
 // A file that holds only a space, or whose space is all that we can use.

@@ -22,6 +22,7 @@ std::string reference_kind(const Problem& problem) {
       Overloaded{[&](const DefaultOutput&) { return has_outputs ? "default" : "none"; },
                  [](const ReferenceKernel&) { return "kernel"; },
                  [](const Verifier&) { return "verifier"; },
+                 [](const CallersVerifier&) { return "verifier"; },
                  [](const ExpectedFiles&) { return "file"; }},
       target->reference);
 }

@@ -8,6 +8,8 @@
 
 namespace trimtab::core {
 
+struct Trial;
+
 struct Progress {
   enum class Phase : std::uint8_t { searching, metering, confirming };
 
@@ -27,6 +29,8 @@ class Listener {
   virtual ~Listener() = default;
   virtual void on_note(const std::string& /*note*/) {}
   virtual void on_progress(const Progress& /*progress*/) {}
+  // Each that the search measures.
+  virtual void on_trial(const Trial& /*trial*/) {}
 };
 
 }  // namespace trimtab::core

@@ -136,7 +136,9 @@ class Run {
       if ((plan_.strategy->learns || is_well_ahead) && triage_->is_worth_a_window(trial))
         trial = triage_->with_window(std::move(trial));
     }
-    observe(ledger_.record(std::move(trial)));
+    const Trial& recorded = ledger_.record(std::move(trial));
+    observe(recorded);
+    listener_.on_trial(recorded);
     listener_.on_progress(progress_);
   }
 
@@ -208,13 +210,15 @@ void tune_context(Executor& executor, const TuneOptions& options, Listener& list
   std::optional<Store> store;
   if (!options.store.empty())
     resume(store.emplace(options.store), tuning, executor, options, listener);
+  if (options.recall) tuning.trials = options.recall(executor, tuning);
   const std::size_t reused = tuning.trials.size();
 
   Ledger ledger(tuning, store ? &*store : nullptr);
   try {
     Run run(executor, ledger, prior ? &*prior : nullptr, options, listener);
     run.search();
-    if (options.confirms) run.confirm();
+    const bool is_all_recalled = options.recall && tuning.trials.size() == reused;
+    if (options.confirms && !is_all_recalled) run.confirm();
   } catch (const Stopped&) {
     tuned.interrupted = true;
   }

@@ -27,6 +27,8 @@ struct TuneOptions {
   bool retry = false;      // measure stored failures again
   bool confirms = true;    // time the finalists afresh
   World* world = nullptr;  // the other ranks, under MPI
+  // In place of a store: gives the trials that the caller has kept, which are not measured again.
+  std::function<std::vector<Trial>(const Executor&, const Tuning&)> recall;
 };
 
 struct Tuned {

@@ -1,0 +1,16 @@
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module REQUIRED)
+find_package(pybind11 CONFIG REQUIRED)
+
+set(cli ${PROJECT_SOURCE_DIR}/src/cli)
+pybind11_add_module(_core NO_EXTRAS core/module.cpp core/problem.cpp
+  ${cli}/progress_display.cpp ${cli}/terminal.cpp)
+target_link_libraries(_core PRIVATE trimtab_api)
+# Another module in the process may hold its own zlib or PCRE2.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS _core DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+file(GLOB notice ${pybind11_DIR}/../../../../pybind11-*.dist-info/licenses/LICENSE)
+install(FILES ${notice} DESTINATION share/doc/trimtab/licences RENAME pybind11.txt
+  COMPONENT python EXCLUDE_FROM_ALL)
+if(NOT SKBUILD)
+  set_target_properties(_core PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

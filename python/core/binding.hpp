@@ -1,0 +1,29 @@
+#pragma once
+
+#include <pybind11/chrono.h>
+#include <pybind11/functional.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include "os/stop_flag.hpp"
+#include "problem/problem.hpp"
+
+namespace trimtab::python {
+
+namespace py = pybind11;
+
+// Ends a run early. `cause` is the exception, such as KeyboardInterrupt, to raise once it has.
+struct Stop {
+  core::StopFlag flag;
+  py::object cause = py::none();
+};
+
+// Logs and users' text need not be UTF-8.
+inline py::str to_python(std::string_view text) {
+  return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
+void bind_problem(py::module_& module);
+
+}  // namespace trimtab::python

@@ -1,0 +1,151 @@
+// A problem from Python's objects: the tables of a problem file, and what no file can hold.
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "binding.hpp"
+#include "formats/problem_file.hpp"
+
+namespace trimtab::python {
+namespace {
+
+using core::Problem;
+using core::TomlNode;
+using Values = std::map<std::string, Value>;
+
+// NOLINTNEXTLINE(misc-no-recursion): the package builds the tables, a few levels deep
+TomlNode to_tree(py::handle object) {
+  TomlNode node;
+  if (py::isinstance<py::dict>(object)) {
+    for (const auto [key, child] : object.cast<py::dict>())
+      node.children.emplace_back(to_tree(child)).key = key.cast<std::string>();
+  } else if (py::isinstance<py::list>(object)) {
+    node.kind = TomlNode::Kind::array;
+    for (const py::handle child : object) node.children.push_back(to_tree(child));
+  } else {
+    node.kind = TomlNode::Kind::value;
+    node.value = object.cast<Value>();
+  }
+  return node;
+}
+
+Values by_name(const core::NamedValues& values) {
+  Values named;
+  for (const auto& [name, value] : values) named.emplace(name, value);
+  return named;
+}
+
+core::KernelTarget& kernel_of(Problem& problem) {
+  return std::get<core::KernelTarget>(problem.target);
+}
+
+void hold(Problem& problem, const std::string& label, const py::buffer& bytes) {
+  const py::buffer_info view = bytes.request();
+  const auto attach = [&](core::NamedFile& file) {
+    if (file.path == label) file.memory.emplace(static_cast<const std::byte*>(view.ptr), view.size);
+  };
+  core::KernelTarget& target = kernel_of(problem);
+  for (core::Argument& argument : target.arguments) {
+    auto* buffer = std::get_if<core::Buffer>(&argument.content);
+    if (auto* file = buffer != nullptr ? std::get_if<core::NamedFile>(&buffer->fill) : nullptr)
+      attach(*file);
+  }
+  if (auto* expected = std::get_if<core::ExpectedFiles>(&target.reference)) {
+    for (core::ExpectedFile& entry : expected->files) attach(entry.file);
+  }
+}
+
+void verify_with(Problem& problem, std::function<bool(py::list)> accepts, std::string identity) {
+  const auto show = [accepts = std::move(accepts)](const core::CallersVerifier::Outputs& outputs) {
+    const py::gil_scoped_acquire lock;
+    py::list copies;  // the function may keep or change them
+    for (const auto bytes : outputs)
+      copies.append(py::bytearray(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+    return accepts(copies);
+  };
+  kernel_of(problem).reference = core::CallersVerifier{show, std::move(identity)};
+}
+
+py::object call(const py::function& function, const Values& values, Stop& stop) try {
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  return function(**py::cast(values));
+} catch (const py::error_already_set& error) {
+  if (!error.matches(PyExc_Exception)) {
+    stop.cause = error.value();
+    stop.flag.raise();
+  }
+  throw;
+}
+
+double as_number(const py::object& returned) try {
+  return returned.cast<double>();
+} catch (const py::cast_error&) {
+  throw core::InputError(
+      {"trimtab.tune"},
+      core::format("the function returned {:.60}, not a number", std::string(py::repr(returned))),
+      R"(return what is to be minimised, or pass objective="time" to have the call timed)");
+}
+
+// The problem keeps `function` and `stop` alive.
+void aim_at(Problem& problem, py::handle function, std::vector<std::string> measures,
+            std::string identity, Stop& stop) {
+  const auto bind = [function, &stop](const core::NamedValues& values) {
+    return [function, &stop, values = by_name(values)](std::span<double> results) {
+      const py::gil_scoped_acquire lock;
+      const py::object returned = call(function.cast<py::function>(), values, stop);
+      if (!results.empty()) results[0] = as_number(returned);
+    };
+  };
+  problem.target = core::FunctionTarget{std::move(measures), bind, std::move(identity)};
+}
+
+}  // namespace
+
+void bind_problem(py::module_& module) {
+  py::class_<Problem>(module, "Problem")
+      .def_static("read", &core::read_problem)
+      .def_static("make",
+                  [](const py::dict& tables, const std::string& place) {
+                    Problem problem = core::problem_from_tree(to_tree(tables), place);
+                    problem.folder = std::filesystem::current_path();
+                    return problem;
+                  })
+      .def("parameter_names",
+           [](const Problem& problem) {
+             std::vector<std::string> names(problem.parameters.size());
+             std::ranges::transform(problem.parameters, names.begin(),
+                                    &core::ParameterDefinition::name);
+             return names;
+           })
+      .def("add_constant",
+           [](Problem& problem, std::string name, Value value) {
+             problem.constants.push_back({std::move(name), std::move(value)});
+           })
+      .def("add_constraint",
+           [](Problem& problem, const std::string& text) {
+             problem.constraints.push_back({text, core::Expression(text, {}, "a constraint")});
+           })
+      .def("add_predicate",
+           [](Problem& problem, std::string name, std::function<bool(Values)> test) {
+             problem.constraints.push_back(
+                 {std::move(name), [test = std::move(test)](const core::NamedValues& values) {
+                    return test(by_name(values));
+                  }});
+           })
+      .def("add_measure",
+           [](Problem& problem, std::string name, std::function<double(Values, double)> compute) {
+             kernel_of(problem).derived.push_back(
+                 {std::move(name),
+                  [compute = std::move(compute)](const core::NamedValues& values, double time) {
+                    return compute(by_name(values), time);
+                  }});
+           })
+      .def("hide_parameters",
+           [](Problem& problem) { kernel_of(problem).kernel.sees_parameters = false; })
+      .def("take_returned_time",
+           [](Problem& problem) { kernel_of(problem).kernel.may_return_time = true; })
+      .def("hold", &hold, py::keep_alive<1, 3>())
+      .def("verify_with", &verify_with)
+      .def("aim_at", &aim_at, py::keep_alive<1, 2>(), py::keep_alive<1, 5>());
+}
+
+}  // namespace trimtab::python

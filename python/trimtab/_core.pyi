@@ -1,0 +1,66 @@
+from collections.abc import Callable, Mapping
+from os import PathLike
+from typing import Any, TypedDict
+
+from numpy.typing import NDArray
+
+_Value = bool | int | float | str
+_Path = str | PathLike[str]
+
+class Error(ValueError): ...
+
+class Record(TypedDict):
+    point: list[int]
+    outcome: str
+    message: str
+    times: list[float]
+    confirmed: bool
+
+class Stop:
+    cause: BaseException | None
+    def request(self) -> None: ...
+
+class Problem:
+    @staticmethod
+    def read(file: _Path, /) -> Problem: ...
+    @staticmethod
+    def make(tables: dict[str, Any], place: str, /) -> Problem: ...
+    def parameter_names(self) -> list[str]: ...
+    def add_constant(self, name: str, value: _Value, /) -> None: ...
+    def add_constraint(self, text: str, /) -> None: ...
+    def add_predicate(self, name: str, test: Callable[[dict[str, Any]], bool], /) -> None: ...
+    def add_measure(self, name: str, of: Callable[[dict[str, Any], float], float], /) -> None: ...
+    def hide_parameters(self) -> None: ...
+    def take_returned_time(self) -> None: ...
+    def hold(self, label: str, contents: NDArray[Any], /) -> None: ...
+    def verify_with(self, accepts: Callable[[list[bytearray]], bool], identity: str, /) -> None: ...
+    def aim_at(
+        self, function: Callable[..., object], measures: list[str], identity: str, stop: Stop, /
+    ) -> None: ...
+
+class Run:
+    store: _Path
+    strategy: str
+    budget: str
+    objective: str
+    prior: list[_Path]
+    seed: int
+    jobs: int | None
+    samples: int | None
+    timeout: float | None
+    device: str
+    constants: Mapping[str, _Value]
+    confirms: bool
+    shows_progress: bool
+    on_note: Callable[[str], None] | None
+    on_trial: Callable[[Record], None] | None
+    recall: Callable[[str], list[tuple[list[int], dict[str, float] | None]]] | None
+
+class Tuned:
+    def json(self) -> str: ...
+    def summary(self) -> str: ...
+    def records(self) -> list[Record]: ...
+
+def tune(problem: Problem, run: Run, stop: Stop, /) -> Tuned: ...
+def load(file: _Path, objectives: str, factors: list[str], /) -> Tuned: ...
+def set_program(file: _Path, /) -> None: ...

@@ -1,0 +1,146 @@
+"""A kernel given as source text and arrays."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import _core
+from ._values import FilePath, Value, identity, plain_tables, refusal
+
+Extent = int | str | Sequence[int | str]
+
+_EXTENSIONS = {"c": ".c", "cuda": ".cu", "opencl": ".cl"}
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """A function to compile and time. From `language` on, the fields are the problem file's keys.
+
+    `source` is the text itself, or a `pathlib.Path`. `arguments` are in the function's order:
+    NumPy arrays and scalars, or dictionaries with the keys of a problem file's argument.
+
+    An array must be left unchanged unless it is named in `expected` (with its right answer),
+    `outputs` or `scratch`. With no answer, `outputs` are given by name to `verify`, or else
+    compared with those of the default configuration. The caller's arrays are never written.
+    """
+
+    name: str
+    source: FilePath
+    arguments: Mapping[str, Any]
+    _: KW_ONLY
+    expected: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Sequence[str] = ()
+    scratch: Sequence[str] = ()
+    constant_memory: Sequence[str] = ()
+    verify: Callable[[dict[str, Any]], object] | None = None
+    language: str | None = None
+    block: Extent | None = None
+    grid: Extent | None = None
+    shared_memory: int | str | None = None
+    flags: Sequence[str] = ()
+    defines: Mapping[str, Value] | None = None
+    compiler: str | None = None
+    env: Mapping[str, Value] | None = None
+    rtol: float | None = None
+    atol: float | None = None
+
+
+def language_of(text: str) -> str:
+    if "__global__" in text:
+        return "cuda"
+    return "opencl" if re.search(r"\b__kernel\b|\bkernel\s+void\b", text) else "cpp"
+
+
+def kernel_problem(kernel: Kernel, tables: dict[str, Any], place: str) -> _core.Problem:
+    """`tables` are the rest of a problem file."""
+    from . import _arrays
+
+    checked = _names(kernel, "expected") | _names(kernel, "outputs")
+    scratch, constant = _names(kernel, "scratch"), _names(kernel, "constant_memory")
+    if kernel.verify and kernel.expected:
+        raise refusal("verify", "there are expected values too", "keep one of the two")
+    held, arguments = {}, []
+    for name, value in kernel.arguments.items():
+        table = {"name": name}
+        table |= value if isinstance(value, Mapping) else _arrays.describe(name, value)
+        arguments.append(argument := dict[str, Any](table))
+        if "size" in argument and not isinstance(value, Mapping):
+            argument["fill"] = {"file": (label := f"the contents of '{name}'")}
+            held[label] = _arrays.as_bytes(value, value, f"argument '{name}'")
+        if name in checked | scratch:
+            argument |= {"access": "read_write", "check": name in checked}
+        if name in constant:
+            argument["memory"] = "constant"
+
+    shown = [one["name"] for one in arguments if _is_checked(one)] if kernel.verify else []
+    for name in [*kernel.expected, *shown]:
+        if f"the contents of '{name}'" not in held:
+            raise refusal(f"argument '{name}'", "it is to be checked, but is no array", "pass one")
+    if kernel.verify and not shown:
+        raise refusal("verify", "no array is an output", "name them in outputs=[...]")
+    files = {name: f"the expected values of '{name}'" for name in kernel.expected}
+    for name, label in files.items():
+        held[label] = _arrays.as_bytes(kernel.expected[name], kernel.arguments[name], label)
+
+    own = {
+        "kernel": _kernel_table(kernel) | {"arguments": arguments},
+        "reference": {"files": files or None, "rtol": kernel.rtol, "atol": kernel.atol},
+    }
+    problem = _core.Problem.make(tables | plain_tables(own, place), place)
+    for label, contents in held.items():
+        problem.hold(label, contents)
+    if verify := kernel.verify:
+
+        def accepts(outputs: list[bytearray]) -> bool:
+            pairs = zip(shown, outputs, strict=True)
+            return bool(verify({n: _arrays.from_bytes(b, kernel.arguments[n]) for n, b in pairs}))
+
+        problem.verify_with(accepts, identity(verify))
+    return problem
+
+
+def _is_checked(argument: dict[str, Any]) -> bool:
+    return argument.get("access", "read") != "read" and bool(argument.get("check", True))
+
+
+def _names(kernel: Kernel, key: str) -> set[str]:
+    if not isinstance(kernel.arguments, Mapping):
+        raise refusal("arguments", "they have no names", "pass a dictionary, in the kernel's order")
+    given = getattr(kernel, key)
+    names = {given} if isinstance(given, str) else set(given)
+    for name in sorted(names - kernel.arguments.keys()):
+        known = ", ".join(kernel.arguments)
+        raise refusal(key, f"the kernel has no argument '{name}'", f"use one of: {known}")
+    return names
+
+
+def _kernel_table(kernel: Kernel) -> dict[str, Any]:
+    keys = ["name", "language", "block", "grid", "shared_memory", "defines", "compiler", "env"]
+    table = {key: getattr(kernel, key) for key in keys}
+    flags = [kernel.flags] if isinstance(kernel.flags, str) else [*kernel.flags]
+    if not isinstance(kernel.source, str):
+        return table | {"source": os.fspath(kernel.source), "flags": flags}
+    if "(" not in kernel.source and "#" not in kernel.source:
+        raise refusal("source", "the text is not code", "for a file, pass a pathlib.Path")
+    language = kernel.language or language_of(kernel.source)
+    source = _keep_source(kernel.source, _EXTENSIONS.get(language.lower(), ".cpp"))
+    return table | {"source": str(source), "language": language, "flags": [*flags, "-I."]}
+
+
+def _keep_source(text: str, extension: str) -> Path:
+    """The same text gets the same path, so that its binaries and its trials are reused."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "trimtab/sources"
+    path = cache / (hashlib.sha256(text.encode()).hexdigest()[:16] + extension)
+    if not path.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=cache, delete=False) as draft:
+            draft.write(text.encode())
+        os.replace(draft.name, path)
+    return path

@@ -1,0 +1,95 @@
+"""Kernel Tuner's cache file, which either tuner can go on from."""
+
+import json
+import os
+import platform
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._values import FilePath, refusal
+
+Entry = dict[str, Any]
+
+
+def key_of(values: Iterable[object]) -> str:
+    return ",".join(map(str, values))
+
+
+class Cache:
+    """While it is open, the file lacks its ending, and each entry is appended as one line."""
+
+    def __init__(self, name: FilePath) -> None:
+        self.path = Path(os.fspath(name).removesuffix(".json") + ".json")
+        self._heading = self._read()
+        self.entries: dict[str, Entry] = self._heading.pop("cache", {})
+        self._is_open = False
+
+    def open(self, heading: dict[str, Any]) -> None:
+        """Refuses a file that is of another problem or device."""
+        heading = json.loads(_to_json(heading))
+        if self._heading.get("device_name") in ["", platform.machine()]:  # Kernel Tuner's, for C
+            heading["device_name"] = self._heading["device_name"]
+        for key in ["device_name", "kernel_name", "tune_params_keys", "problem_size"]:
+            stored, now = self._heading.get(key, heading[key]), heading[key]
+            if np.ravel(stored).tolist() != np.ravel(now).tolist():
+                raise refusal(
+                    str(self.path), f"its {key} is {stored}, not {now}", "name another cache"
+                )
+        source = self._heading.get("trimtab_source", heading["trimtab_source"])
+        if source != heading["trimtab_source"] and self.entries:
+            warnings.warn(
+                f"the source or its options have changed since {self.path} was begun, and its "
+                "entries are reused all the same; remove it to measure them again",
+                stacklevel=1,
+            )
+            heading["trimtab_source"] = source
+        self._heading |= heading
+        self._write("," if self.entries else "")
+        self._is_open = True
+
+    def add(self, key: str, entry: Entry) -> None:
+        self.entries[key] = entry
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(_line(key, entry) + ",")
+
+    def close(self) -> None:
+        if self._is_open:
+            self._write("}\n}")  # with any other ending, Kernel Tuner takes it to be cut off
+
+    def _write(self, ending: str) -> None:
+        lines = ",".join(_line(key, entry) for key, entry in self.entries.items())
+        path = self.path.resolve()
+        draft = path.with_name(f"{path.name}.{os.getpid()}")
+        draft.write_text(f'{_to_json(self._heading)[:-1]},\n"cache": {{{lines}{ending}', "utf-8")
+        draft.replace(path)
+
+    def _read(self) -> dict[str, Any]:
+        text = self.path.read_text("utf-8-sig").strip() if self.path.exists() else ""
+        if not text:
+            return {}
+        whole_lines = text.rpartition("\n")[0].rstrip()
+        for attempt in [text, text.rstrip(",") + "}}", whole_lines.rstrip(",") + "}}"]:
+            with suppress(json.JSONDecodeError):
+                contents = json.loads(attempt)
+                if isinstance(contents, dict) and isinstance(contents.get("cache"), dict):
+                    return contents
+        raise refusal(
+            str(self.path),
+            "it is not a Kernel Tuner cache, or is damaged",
+            "name another file; `trimtab show` gives the place of any damage",
+        )
+
+
+def _line(key: str, entry: Entry) -> str:
+    return f"\n{json.dumps(key)}: {_to_json(entry)}"
+
+
+def _to_json(item: object) -> str:
+    return json.dumps(
+        item, default=lambda one: one.tolist() if hasattr(one, "tolist") else str(one)
+    )

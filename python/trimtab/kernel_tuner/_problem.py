@@ -1,0 +1,195 @@
+"""Kernel Tuner's kernel, arguments and checks, as a problem."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from .. import _core
+from .._kernel import Kernel, kernel_problem
+from .._values import refusal, values_of
+from . import _source
+from ._launch import plan_launch, shared_memory
+from ._tabulate import Space
+
+Outputs = list[Any]  # an array for each argument that is wanted, and otherwise None
+
+_RTOL = 1e-5  # that of numpy.allclose
+
+
+def refuse_unsupported(**arguments: object) -> None:
+    fixes = {
+        "platform": "choose by `device`, which counts through all platforms",
+        "texmem_args": "use a texture object, in a problem file or a trimtab.Kernel",
+        "log": "leave it out; a failure's evidence is in its result",
+        "simulation_mode": "run `trimtab replay` on the cache",
+        "parallel": 'use trimtab.tune with device="all"',
+        "observers": 'for energy, use trimtab.tune with objective="energy"',
+    }
+    for name, value in arguments.items():
+        if value:
+            raise refusal(name, f"'{name}' is not supported", fixes[name])
+
+
+def read_space(tune_params: Mapping[str, Any]) -> Space:
+    for name in tune_params:
+        if name.startswith(("nvml_", "tegra_")):
+            raise refusal(
+                "tune_params",
+                f"'{name}' is not supported",
+                "tune gpu_clock_mhz or gpu_power_limit_w, with `trimtab tune`",
+            )
+    return {name: values_of(name, values) for name, values in tune_params.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """What `tune_kernel` and `run_kernel` have in common."""
+
+    kernel_name: str
+    kernel_source: Any
+    problem_size: Any
+    arguments: Sequence[Any]
+    space: Space
+    grid_div: Sequence[Any]
+    lang: str | None
+    smem_args: Mapping[str, Any] | None
+    cmem_args: Mapping[str, Any] | None
+    compiler: str | None
+    compiler_options: Sequence[str] | None
+    defines: Mapping[str, Any] | None
+    block_size_names: Sequence[str] | None
+
+    def checked_problem(
+        self, answer: Sequence[Any] | None, atol: float, verify: Callable[..., object] | None
+    ) -> _core.Problem:
+        if answer is not None and len(answer) != len(self.arguments):
+            raise refusal(
+                "answer",
+                f"it has {len(answer)} items for {len(self.arguments)} arguments",
+                "give None for each argument that is not checked",
+            )
+        wanted = self.arrays()
+        if answer is not None:
+            wanted = [i for i in wanted if answer[i] is not None]
+        if verify:
+            keywords = {"atol": atol} if "atol" in inspect.signature(verify).parameters else {}
+            return self.problem(wanted, lambda outputs: verify(answer, outputs, **keywords))
+        if answer is None:
+            return self.problem([], None)
+        expected = {i: np.ravel(answer[i]) for i in wanted}
+        for i, values in expected.items():
+            if values.size != self.arguments[i].size:
+                raise refusal(
+                    "answer",
+                    f"item {i} has {values.size} elements, and its argument "
+                    f"{self.arguments[i].size}",
+                    "make them equal",
+                )
+        if all(_is_checked_alike(self.arguments[i], expected[i], atol) for i in wanted):
+            return self.problem(wanted, None, expected, atol)
+        return self.problem(
+            wanted,
+            lambda outputs: all(
+                np.allclose(expected[i], outputs[i].ravel(), atol=atol, equal_nan=True)
+                for i in wanted
+            ),
+        )
+
+    def arrays(self) -> list[int]:
+        if not isinstance(self.arguments, list | tuple):
+            raise refusal("arguments", "it is not a list", "list them in the kernel's order")
+        return [i for i, one in enumerate(self.arguments) if isinstance(one, np.ndarray)]
+
+    def problem(
+        self,
+        wanted: list[int],
+        accepts: Callable[[Outputs], object] | None,
+        expected: Mapping[int, Any] | None = None,
+        atol: float | None = None,
+    ) -> _core.Problem:
+        """The arguments at `wanted` are shown to `accepts`, or compared with `expected`."""
+        names = [f"argument_{i}" for i in range(len(self.arguments))]
+
+        def verify(flat: dict[str, Any]) -> object:
+            outputs: Outputs = [None] * len(names)
+            for i in wanted:
+                like = self.arguments[i]
+                outputs[i] = flat[names[i]].reshape(like.shape, order=_order(like))
+            return accepts and accepts(outputs)
+
+        given = dict(zip(names, self.arguments, strict=True)) | dict(self.cmem_args or {})
+        kernel = replace(
+            self._kernel(),
+            arguments={name: _in_memory_order(one, one) for name, one in given.items()},
+            outputs=[names[i] for i in wanted],
+            # Kernel Tuner is not told which arrays are written, so any may be.
+            scratch=[names[i] for i in self.arrays()],
+            constant_memory=[*(self.cmem_args or {})],
+            expected={
+                names[i]: _in_memory_order(values, self.arguments[i])
+                for i, values in (expected or {}).items()
+            },
+            verify=verify if accepts and wanted else None,
+            rtol=_RTOL,
+            atol=atol,
+        )
+        tables = {"name": re.sub(r"<.*", "", self.kernel_name), "parameters": dict(self.space)}
+        problem = kernel_problem(kernel, tables, "trimtab.kernel_tuner")
+        if self.defines is not None:
+            problem.hide_parameters()
+        if isinstance(kernel.block, list):
+            problem.add_constraint(" * ".join(map(str, kernel.block)) + " <= max_threads_per_block")
+        else:
+            problem.take_returned_time()
+        return problem
+
+    def _kernel(self) -> Kernel:
+        text, file = _source.read_source(self.kernel_source)
+        language = _source.find_language(self.lang, text, file, self.compiler)
+        for key in ["smem_args", "cmem_args"]:
+            if getattr(self, key) and language != "cuda":
+                raise refusal(key, "it is for CUDA", "pass it as a plain argument")
+        launch = plan_launch(self.problem_size, self.grid_div, self.block_size_names, self.space)
+        defines = _source.macros(self.defines, text, launch, self.space)
+        flags = [_source.escaped(flag) for flag in self.compiler_options or []]
+        if language == "cuda":
+            factors = {name: name for name in self.space} if self.defines is None else defines
+            text, pragmas = _source.with_unroll_factors(text, factors)
+            defines |= pragmas
+            if pragmas and file:
+                flags.append(_source.escaped(f"-I{file.parent}"))
+                file = None
+        on_host = language == "cpp"
+        return Kernel(
+            _source.name_template(self.kernel_name, self.space),
+            file or text,
+            {},
+            language=language,
+            block=None if on_host else launch.block,
+            grid=None if on_host else launch.grid,
+            shared_memory=shared_memory(self.smem_args, self.space),
+            flags=flags,
+            defines=defines,
+            compiler=_source.escaped(self.compiler) if self.compiler and on_host else None,
+        )
+
+
+def _is_checked_alike(argument: Any, expected: Any, atol: float) -> bool:
+    """Whether the device's own check, which is faster, decides as numpy.allclose would."""
+    if argument.dtype.kind == "f":
+        return bool(expected.dtype.kind in "fiu" and np.isfinite(expected).all())
+    return bool(argument.dtype.kind in "iub" and expected.dtype == argument.dtype and atol < 1)
+
+
+def _order(array: Any) -> Literal["C", "F"]:
+    return "F" if np.isfortran(array) else "C"
+
+
+def _in_memory_order(values: Any, like: Any) -> Any:
+    if not isinstance(like, np.ndarray):
+        return values
+    return values.reshape(like.shape).ravel(_order(like))

@@ -1,0 +1,67 @@
+"""Kernel Tuner's strategies, budgets and objectives."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .. import _core
+from .._values import refusal
+
+_STRATEGIES = {
+    "brute_force": "exhaustive",
+    "random_sample": "random",
+    "bayes_opt": "bayesian",
+    "genetic_algorithm": "genetic",
+    "simulated_annealing": "annealing",
+    "pso": "swarm",
+    "diff_evo": "evolution",
+    "mls": "local",
+    "greedy_mls": "local",
+    "greedy_ils": "local",
+}
+_MINIMISED = {"time", "energy", "cost", "loss"}
+_MAXIMISED = {"fitness", "GB/s", "TB/s"} | {
+    f"{scale}FLOP{unit}" for scale in "GT" for unit in ("/s", "S/W", "/J")
+}
+
+
+def plan_search(run: _core.Run, strategy: object, options: Mapping[str, Any]) -> float | None:
+    """Gives the seconds after which to stop the run, where its budget cannot say so."""
+    name = strategy or "brute_force"
+    if not isinstance(name, str) or name not in _STRATEGIES:
+        known = ", ".join(_STRATEGIES)
+        raise refusal("strategy", f"{name!r} is not supported", f"use one of: {known}")
+    supported = ["max_fevals", "time_limit", *(["fraction"] if name == "random_sample" else [])]
+    for key in sorted(options.keys() - set(supported)):
+        raise refusal(
+            "strategy_options", f"'{key}' is not supported", f"keep to: {', '.join(supported)}"
+        )
+    run.strategy = _STRATEGIES[name]
+    trials, seconds = options.get("max_fevals"), options.get("time_limit")
+    if trials is not None:
+        run.budget = str(int(trials))
+    elif name == "random_sample" and (seconds is None or "fraction" in options):
+        run.budget = f"{100 * options.get('fraction', 0.1):.10g}%"
+    elif seconds is not None:
+        run.budget = f"{seconds}s"
+        return None
+    elif name != "brute_force":
+        run.budget = "100"
+    return None if seconds is None else float(seconds)
+
+
+def read_objectives(
+    objective: Any, higher_is_better: Any, metrics: Mapping[str, Any]
+) -> dict[str, bool]:
+    """Whether each is maximised."""
+    names = [objective or "time"] if isinstance(objective, str | None) else [*objective]
+    if not isinstance(higher_is_better, list | tuple):
+        higher_is_better = [higher_is_better] * len(names)
+    objectives = {}
+    for name, is_maximised in zip(names, higher_is_better, strict=True):
+        if name != "time" and name not in metrics:
+            known = ", ".join(["time", *metrics])
+            raise refusal("objective", f"'{name}' is not measured", f"use one of: {known}")
+        if is_maximised is None and name not in _MINIMISED | _MAXIMISED:
+            raise refusal("objective_higher_is_better", f"it is not known for '{name}'", "give it")
+        objectives[name] = name in _MAXIMISED if is_maximised is None else bool(is_maximised)
+    return objectives
