@@ -34,7 +34,8 @@ std::vector<core::Trial> to_trials(const std::vector<Kept>& kept, const core::Sp
     if (!space.contains(point)) continue;
     core::Trial& trial = trials.emplace_back(core::Trial{.point = point});
     if (!values) {
-      trial.failure = core::Failure{.message = "it failed in an earlier run"};
+      trial.failure =
+          core::Failure{.message = "the cache has it as failed; remove the cache to try it again"};
       continue;
     }
     core::Sample& sample = trial.samples.emplace_back();
@@ -145,10 +146,9 @@ void bind_error(py::module_& module) {
   // The module's reference keeps it alive.
   static const py::handle type = py::exception<Error>(module, "Error", PyExc_ValueError);
   type.attr("__module__") = "trimtab";
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Error& error) {
       py::set_error(type, to_python(error.what()));
     }

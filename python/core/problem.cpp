@@ -1,5 +1,6 @@
 // A problem from Python's objects: the tables of a problem file, and what no file can hold.
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "binding.hpp"
@@ -54,6 +55,15 @@ void hold(Problem& problem, const std::string& label, const py::buffer& bytes) {
   }
 }
 
+void add_predicate(Problem& problem, std::string name, std::function<bool(Values)> test,
+                   const Stop& stop) {
+  const auto passes = [test = std::move(test), &stop](const core::NamedValues& values) {
+    stop.flag.throw_if_raised();  // counting a large space takes millions of these
+    return test(by_name(values));
+  };
+  problem.constraints.push_back({std::move(name), passes});
+}
+
 void verify_with(Problem& problem, std::function<bool(py::list)> accepts, std::string identity) {
   const auto show = [accepts = std::move(accepts)](const core::CallersVerifier::Outputs& outputs) {
     const py::gil_scoped_acquire lock;
@@ -76,9 +86,11 @@ py::object call(const py::function& function, const Values& values, Stop& stop) 
   throw;
 }
 
-double as_number(const py::object& returned) try {
+// Once it has given a number, anything else costs only that trial.
+double as_number(const py::object& returned, bool has_given_one) try {
   return returned.cast<double>();
 } catch (const py::cast_error&) {
+  if (has_given_one) return NAN;
   throw core::InputError(
       {"trimtab.tune"},
       core::format("the function returned {:.60}, not a number", std::string(py::repr(returned))),
@@ -88,11 +100,13 @@ double as_number(const py::object& returned) try {
 // The problem keeps `function` and `stop` alive.
 void aim_at(Problem& problem, py::handle function, std::vector<std::string> measures,
             std::string identity, Stop& stop) {
-  const auto bind = [function, &stop](const core::NamedValues& values) {
-    return [function, &stop, values = by_name(values)](std::span<double> results) {
+  const auto has_given_one = std::make_shared<bool>(false);
+  const auto bind = [function, &stop, has_given_one](const core::NamedValues& values) {
+    return [function, &stop, has_given_one, values = by_name(values)](std::span<double> results) {
       const py::gil_scoped_acquire lock;
       const py::object returned = call(function.cast<py::function>(), values, stop);
-      if (!results.empty()) results[0] = as_number(returned);
+      if (!results.empty()) results[0] = as_number(returned, *has_given_one);
+      *has_given_one = true;
     };
   };
   problem.target = core::FunctionTarget{std::move(measures), bind, std::move(identity)};
@@ -124,13 +138,7 @@ void bind_problem(py::module_& module) {
            [](Problem& problem, const std::string& text) {
              problem.constraints.push_back({text, core::Expression(text, {}, "a constraint")});
            })
-      .def("add_predicate",
-           [](Problem& problem, std::string name, std::function<bool(Values)> test) {
-             problem.constraints.push_back(
-                 {std::move(name), [test = std::move(test)](const core::NamedValues& values) {
-                    return test(by_name(values));
-                  }});
-           })
+      .def("add_predicate", &add_predicate, py::keep_alive<1, 4>())
       .def("add_measure",
            [](Problem& problem, std::string name, std::function<double(Values, double)> compute) {
              kernel_of(problem).derived.push_back(

@@ -1,5 +1,7 @@
 """Runs the library, with the GIL released, until it ends or Ctrl-C stops it."""
 
+import atexit
+import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -8,6 +10,8 @@ from ._values import refusal
 
 PROGRAM = Path(_core.__file__).parent / "lib/trimtab/trimtab"
 _core.set_program(PROGRAM)
+
+_running: dict[_core.Stop, threading.Event] = {}
 
 
 def set_options(run: _core.Run, **options: object) -> None:
@@ -18,13 +22,32 @@ def set_options(run: _core.Run, **options: object) -> None:
             raise refusal(name, f"it cannot be {value!r:.60}", "see help(trimtab.tune)") from None
 
 
+def run_here(problem: _core.Problem, run: _core.Run, stop: _core.Stop) -> _core.Tuned:
+    _running[stop] = threading.Event()
+    try:
+        return _core.tune(problem, run, stop)
+    finally:
+        _running.pop(stop).set()
+
+
 def run_beside(problem: _core.Problem, run: _core.Run, stop: _core.Stop) -> _core.Tuned:
-    """In another thread, since Python handles a signal only when the main one runs its code."""
+    """Off the main thread, since Python handles a signal only when that one runs its code."""
+    if threading.current_thread() is not threading.main_thread():
+        return run_here(problem, run, stop)
     with ThreadPoolExecutor(1, "trimtab") as pool:
-        future = pool.submit(_core.tune, problem, run, stop)
+        future = pool.submit(run_here, problem, run, stop)
         try:
             wait([future])
         except BaseException as cause:
             stop.cause = cause
             stop.request()
         return future.result()
+
+
+@atexit.register
+def _end_runs_in_daemon_threads() -> None:
+    """Python would otherwise end such a thread inside the library, which aborts the process."""
+    for stop, ended in [*_running.items()]:
+        stop.cause = SystemExit()
+        stop.request()
+        ended.wait()

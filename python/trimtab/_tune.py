@@ -10,16 +10,16 @@ from typing import Any
 from . import _core
 from ._kernel import Kernel, kernel_problem
 from ._results import Results
-from ._running import run_beside, set_options
+from ._running import run_beside, run_here, set_options
 from ._values import (
     Constraint,
     FilePath,
     Value,
-    constrain,
     identity,
     plain,
     plain_tables,
     refusal,
+    tests_of,
     values_of,
 )
 
@@ -70,6 +70,8 @@ def tune(
         device=str(device),
         shows_progress=not quiet,
     )
+    if not isinstance(parameters, Mapping | None):
+        raise refusal("parameters", "they have no names", 'pass a dictionary such as {"x": [1, 2]}')
     given = {name: plain(value, f"constant '{name}'") for name, value in (constants or {}).items()}
     space = {name: values_of(name, values) for name, values in (parameters or {}).items()}
     tables = plain_tables({"metrics": metrics, "defaults": defaults}, _PLACE)
@@ -85,15 +87,20 @@ def tune(
             _require_signature(target, space, given)
             tables |= {"name": _name(getattr(target, "__name__", "")), "parameters": space}
             problem = _core.Problem.make(tables, _PLACE)
-            is_timed = run.objective == "time"
+            wanted = " ".join([run.objective or "value", *(metrics or {}).values()])
+            is_timed = not re.search(r"\bvalue\b", wanted)
             problem.aim_at(target, [] if is_timed else ["value"], identity(target), stop)
             if samples is None and not is_timed:
                 run.samples = 1
         for name, value in given.items():
             problem.add_constant(name, value)
-    constrain(problem, constraints, problem.parameter_names())
+    for number, test in enumerate(tests_of(constraints, problem.parameter_names()), 1):
+        if isinstance(test, str):
+            problem.add_constraint(test)
+        else:
+            problem.add_predicate(str(number), test, stop)
 
-    results = Results((_core.tune if callable(target) else run_beside)(problem, run, stop))
+    results = Results((run_here if callable(target) else run_beside)(problem, run, stop))
     if stop.cause is None:
         return results
     if not quiet:

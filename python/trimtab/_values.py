@@ -5,9 +5,9 @@ import hashlib
 import inspect
 import numbers
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import CodeType
-from typing import Any
+from typing import Any, cast
 
 from . import _core
 
@@ -61,30 +61,37 @@ def values_of(name: str, values: object) -> list[Value]:
     return list(distinct.values())
 
 
-def constrain(
-    problem: _core.Problem, constraints: Constraint | Iterable[Constraint], names: Iterable[str]
-) -> None:
-    for one in (
-        [constraints] if isinstance(constraints, str) or callable(constraints) else constraints
-    ):
+def tests_of(
+    constraints: Constraint | Iterable[Constraint], names: Iterable[str]
+) -> Iterator[str | Callable[[dict[str, Any]], bool]]:
+    """Each as an expression, or as a function of one dictionary."""
+    is_one = isinstance(constraints, str) or callable(constraints)
+    for one in cast(Iterable[object], [constraints] if is_one else constraints):
         if isinstance(one, str):
-            problem.add_constraint(one)
+            yield one
         elif callable(one):
-            problem.add_predicate(getattr(one, "__name__", "function"), _predicate(one, set(names)))
+            yield functools.partial(_holds, _predicate(one, set(names)))
         else:
             raise refusal("constraints", f"{one!r:.60} is no constraint", "give text or a function")
 
 
-def _predicate(test: Callable[..., object], names: set[str]) -> Callable[[dict[str, Any]], bool]:
+def _holds(test: Callable[[dict[str, Any]], object], values: dict[str, Any]) -> bool:
+    answer = test(values)
+    if isinstance(answer, str | list | tuple):
+        raise refusal("constraints", f"a function returned {answer!r:.60}", "return True or False")
+    return bool(answer)
+
+
+def _predicate(test: Callable[..., object], names: set[str]) -> Callable[[dict[str, Any]], object]:
     """`test` takes some of the parameters by name, all of them as **keywords, or one dictionary."""
     taken = inspect.signature(test).parameters.values()
     if any(one.kind is one.VAR_KEYWORD for one in taken):
-        return lambda values: bool(test(**values))
+        return lambda values: test(**values)
     needed = [one.name for one in taken if one.name in names or one.default is one.empty]
     if names.issuperset(needed):
-        return lambda values: bool(test(**{name: values[name] for name in needed}))
+        return lambda values: test(**{name: values[name] for name in needed})
     if len(needed) == 1:
-        return lambda values: bool(test(values))
+        return test
     unknown = next(name for name in needed if name not in names)
     raise refusal(
         "constraints",
@@ -94,17 +101,28 @@ def _predicate(test: Callable[..., object], names: set[str]) -> Callable[[dict[s
 
 
 def identity(function: Callable[..., object]) -> str:
-    """A digest of its own code, which is the same in every process."""
+    """A digest of its own code and its defaults, which is the same in every process."""
+    return hashlib.sha256(repr(_spelt(function)).encode()).hexdigest()
 
-    def spell(item: object) -> object:
-        if isinstance(item, CodeType):
-            return item.co_code, item.co_names, item.co_varnames, [*map(spell, item.co_consts)]
-        return sorted(map(repr, item)) if isinstance(item, frozenset) else item
 
-    function = inspect.unwrap(function)
-    if isinstance(function, functools.partial):
-        parts: object = identity(function.func), function.args, function.keywords
-    else:
-        owner = function if inspect.isroutine(function) else type(function).__call__
-        parts = getattr(function, "__qualname__", None), spell(getattr(owner, "__code__", None))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+def _spelt(item: Any) -> object:
+    if isinstance(item, CodeType):
+        return item.co_code, item.co_names, item.co_varnames, _spelt(item.co_consts)
+    if isinstance(item, functools.partial):
+        return _spelt((item.func, item.args, item.keywords))
+    if callable(item) and not isinstance(item, type):
+        item = inspect.unwrap(item)
+        owner = item if inspect.isroutine(item) else type(item).__call__
+        parts = [
+            getattr(owner, key, None) for key in ["__code__", "__defaults__", "__kwdefaults__"]
+        ]
+        return getattr(item, "__name__", None), _spelt(parts)
+    if isinstance(item, dict):
+        return _spelt([*item.items()])
+    if isinstance(item, list | tuple):
+        return [*map(_spelt, item)]
+    if isinstance(item, set | frozenset):
+        return sorted(map(repr, item))
+    if hasattr(item, "tobytes"):  # an array's repr leaves out its middle
+        return repr(item), hashlib.sha256(item.tobytes()).digest()
+    return item

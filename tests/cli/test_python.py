@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -134,6 +135,33 @@ def test_a_functions_trials_are_reused_by_another_process_until_its_code_changes
 
     bodies = ["x + (x in {'a', 'b', 'c'})"] * 2 + ["x + (x in {'a', 'b'})"]
     assert [reused(body) for body in bodies] == [0, 2, 0]
+
+
+def test_a_functions_defaults_and_bound_arrays_count_as_its_code():
+    def reused(function):
+        return tune(function, {"x": [1]}, store="f.trimtab").reused
+
+    def weighed(x, data):
+        return x * data.sum()
+
+    arrays = [np.zeros(2000), np.zeros(2000), np.eye(1, 2000, 1000)[0]]
+    assert [reused(lambda x, k=k: k * x) for k in [1, 1, -1]] == [0, 1, 0]
+    assert [reused(partial(weighed, data=data)) for data in arrays] == [0, 1, 0]
+
+
+def test_a_function_that_once_returns_nothing_loses_that_trial():
+    assert tune(lambda x: x if x != 2 else None, {"x": [1, 2, 3]}).counts["ok"] == 2
+
+
+def test_a_run_in_a_daemon_thread_ends_with_the_program(trimtab):
+    script = """
+        import threading, trimtab
+        began = threading.Event()
+        job = lambda: trimtab.tune(lambda x: began.set() or x, {"x": range(10**5)}, budget="9min")
+        threading.Thread(target=job, daemon=True).start()
+        began.wait()"""
+
+    assert start_script(trimtab, script).wait(timeout=60) == 0
 
 
 def test_results_drop_into_pandas_and_keep_the_users_names():

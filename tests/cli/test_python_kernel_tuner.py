@@ -64,6 +64,7 @@ def test_a_c_function_gives_what_it_does_in_kernel_tuner(restrictions):
 
     for key in ["time", "times", "GB/s", "half"]:
         assert column(results, key) == column(their_results, key)
+    assert set(results[0]) == set(their_results[0])
     assert column(results, "times") == {1: [2, 2, 2], 2: [1, 1, 1]}
     assert env["best_config"]["tile"] == their_env["best_config"]["tile"] == 2
 
@@ -148,6 +149,52 @@ def test_a_cache_that_was_cut_off_keeps_its_whole_entries(lost):
 
     assert len(again) == (3 if lost == 3 else 2)
     assert all(entry in first for entry in again)
+
+
+def test_a_finalist_that_fails_when_timed_afresh_is_returned_as_failed():
+    verdicts = iter([True, True, False])
+    with pytest.warns(UserWarning, match="wrong_result"):
+        results, env = tune(
+            tiles=[1, 2], answer=[None] * 3, verify=lambda _, got: next(verdicts, True), cache="c"
+        )
+
+    assert ["__error__" in result for result in results].count(True) == 1
+    assert "__error__" not in env["best_config"]
+    assert tt.load("c.json").counts["wrong_result"] == 1
+
+
+def test_a_cache_keeps_what_else_it_held_and_forgets_a_slip_in_the_answer():
+    tune(kernel_tuner, tiles=[2], cache="c", metrics={"own": lambda p: 42})
+    with pytest.raises(RuntimeError, match="wrong_result"):
+        tune(tiles=[1], cache="c", answer=[A, None, None])
+
+    results, _ = tune(tiles=[1, 2], cache="c", answer=ANSWER)
+
+    cache = json.loads(Path("c.json").read_text())
+    assert column(results, "time") == {1: 2, 2: 1}
+    assert len(cache["cache"]["2,0"]["times"]) > 7
+    assert cache["cache"]["2,0"]["own"] == 42
+    assert sorted(path.name for path in Path().glob("c.*")) == ["c.json"]
+
+
+def test_a_second_run_is_kept_out_of_a_cache_in_use():
+    with pytest.raises(tt.Error, match="another run is writing"):
+        tune(cache="c", verify=lambda *_: tune(cache="c"))
+
+
+def test_restrictions_are_called_only_for_the_values_that_they_read():
+    seen = []
+    space = {name: range(10) for name in "abcdeghijk"}
+
+    def same(a, b):
+        seen.append(a)
+        return a == b + 1
+
+    options = {"restrictions": same, "strategy_options": {"max_fevals": 2}}
+    results, _ = ours.tune_kernel("f", "void f() {}", 1, [], space, **options)
+
+    assert [(result["a"], result["b"]) for result in results] == [(1, 0)] * 2
+    assert len(seen) == 100
 
 
 def test_a_cache_of_something_else_is_refused_and_left_alone():
@@ -253,6 +300,7 @@ def tune_blur():
         smem_args={"size": "tile * 4"},
         cmem_args={"weights": np.array([2, 1], np.float32)},
         answer=[2 * x + 1, None, None],
+        compiler_options=["-O3"],
         iterations=1,
     )
     assert [(r["block_size_x"], isinstance(r["time"], float)) for r in results] == [(32, True)] * 4

@@ -1,11 +1,12 @@
 """Kernel Tuner's cache file, which either tuner can go on from."""
 
+import fcntl
 import json
 import os
 import platform
 import warnings
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,26 @@ class Cache:
 
     def __init__(self, name: FilePath) -> None:
         self.path = Path(os.fspath(name).removesuffix(".json") + ".json")
-        self._heading = self._read()
-        self.entries: dict[str, Entry] = self._heading.pop("cache", {})
+        self._heading: dict[str, Any] = {}
+        self.entries: dict[str, Entry] = {}
         self._is_open = False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Reads it, keeps other runs out, and at the end closes it."""
+        lock = Path(f"{self.path.resolve()}.lock")
+        with ExitStack() as stack:
+            try:
+                fcntl.flock(stack.enter_context(lock.open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:
+                is_busy = isinstance(error, BlockingIOError)
+                cause = "another run is writing to it" if is_busy else f"{error.strerror}"
+                raise refusal(str(self.path), cause, "name another cache") from None
+            stack.callback(lock.unlink)
+            self._heading = self._read()
+            self.entries = self._heading.pop("cache", {})
+            stack.callback(self._close)
+            yield
 
     def open(self, heading: dict[str, Any]) -> None:
         """Refuses a file that is of another problem or device."""
@@ -48,6 +66,9 @@ class Cache:
                 stacklevel=1,
             )
             heading["trimtab_source"] = source
+        for name, values in self._heading.get("tune_params", {}).items():
+            now = heading["tune_params"].get(name, [])
+            heading["tune_params"][name] = values + [one for one in now if one not in values]
         self._heading |= heading
         self._write("," if self.entries else "")
         self._is_open = True
@@ -57,7 +78,7 @@ class Cache:
         with self.path.open("a", encoding="utf-8") as file:
             file.write(_line(key, entry) + ",")
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if self._is_open:
             self._write("}\n}")  # with any other ending, Kernel Tuner takes it to be cut off
 

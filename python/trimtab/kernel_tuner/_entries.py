@@ -6,11 +6,18 @@ import math
 import statistics
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
+from time import perf_counter
 from typing import Any
 
 from .. import _core
 from ._cache import Cache, Entry, key_of
 from ._tabulate import Space
+
+# Compiling, checking and searching overlap, so they cannot be timed apart. All that a trial added
+# to the run beyond its samples is counted in the last of these, and so the sum is still right.
+OVERHEADS = ["compile_time", "verification_time", "strategy_time", "framework_time"]
+# These may be a slip in the script, which Kernel Tuner would have stopped at.
+_TRIED_AGAIN = ["compile_failed", "wrong_result"]
 
 
 class Entries:
@@ -18,7 +25,8 @@ class Entries:
 
     def __init__(self, space: Space, metrics: Mapping[str, Any], cache: Cache | None) -> None:
         self._space, self._metrics, self._cache = space, metrics, cache
-        self._by_key: dict[str, Entry] = {}
+        self._by_key: dict[tuple[str, ...], Entry] = {}
+        self._last_added = perf_counter()
 
     def of(self, configuration: Mapping[str, Any]) -> Entry:
         return self._by_key[self._key(configuration)]
@@ -34,34 +42,48 @@ class Entries:
         return entry
 
     def add(self, record: _core.Record) -> Entry:
-        entry = self.configuration(record["point"])
+        """One that is timed afresh keeps whatever else its entry had."""
+        configuration = self.configuration(record["point"])
+        waited, self._last_added = perf_counter() - self._last_added, perf_counter()
+        overheads = dict.fromkeys(OVERHEADS, 0.0)
+        overheads["framework_time"] = max(1000 * waited - sum(record["times"]), 0)
+        entry = self._by_key.setdefault(self._key(configuration), configuration | overheads)
+        entry["benchmark_time"] = sum(record["times"])
         if record["outcome"] == "ok":
-            times = record["times"]
-            entry |= {"time": statistics.median(times), "times": times}
-            entry["benchmark_time"] = sum(times)
+            entry |= {"time": statistics.median(record["times"]), "times": record["times"]}
             self.with_metrics(entry)
         else:
+            for stale in ["times", *self._metrics]:
+                entry.pop(stale, None)
             was_built = record["outcome"] != "compile_failed"
             word = "RuntimeFailedConfig" if was_built else "CompilationFailedConfig"
             # Kernel Tuner has looked for the word in either place, depending on its version.
             entry |= {"time": word, "__error__": word}
             entry["trimtab"] = {"outcome": record["outcome"], "message": record["message"]}
         entry["timestamp"] = str(datetime.now(timezone.utc))
-        self._by_key[self._key(entry)] = entry
         if self._cache:
-            self._cache.add(self._key(entry), entry)
+            self._cache.add(key_of(configuration.values()), entry)
         return entry
+
+    def settle(self, records: list[_core.Record]) -> None:
+        """Takes in what timing the finalists found."""
+        for record in records:
+            had_failed = "__error__" in self.of(self.configuration(record["point"]))
+            if record["confirmed"] or (
+                record["outcome"] not in {"ok", "failed"} and not had_failed
+            ):
+                self.add(record)
 
     def recall(self, measures: Iterable[str]) -> list[tuple[list[int], dict[str, float] | None]]:
         """Those of the cache whose values are among the parameters', as the library takes them."""
         positions = {
-            name: {str(value): i for i, value in enumerate(values)}
+            name: {repr(value): i for i, value in enumerate(values)}
             for name, values in self._space.items()
         }
         kept = {}
         for stored in self._cache.entries.values() if self._cache else ():
-            point = [positions[name].get(str(stored.get(name)), -1) for name in self._space]
-            if -1 in point:
+            point = [positions[name].get(repr(stored.get(name)), -1) for name in self._space]
+            if -1 in point or stored.get("trimtab", {}).get("outcome") in _TRIED_AGAIN:
                 continue
             entry = self._by_key[self._key(stored)] = dict(stored)
             time = entry.get("time")
@@ -80,8 +102,8 @@ class Entries:
         words.append(f"time={entry['time']:.3f}ms")
         return ", ".join(words + [f"{name}={_short(entry[name])}" for name in self._metrics])
 
-    def _key(self, configuration: Mapping[str, Any]) -> str:
-        return key_of(configuration[name] for name in self._space)
+    def _key(self, configuration: Mapping[str, Any]) -> tuple[str, ...]:
+        return tuple(repr(configuration[name]) for name in self._space)
 
 
 def _short(value: object) -> str:

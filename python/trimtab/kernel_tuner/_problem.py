@@ -12,6 +12,7 @@ from .. import _core
 from .._kernel import Kernel, kernel_problem
 from .._values import refusal, values_of
 from . import _source
+from ._entries import OVERHEADS
 from ._launch import plan_launch, shared_memory
 from ._tabulate import Space
 
@@ -36,6 +37,8 @@ def refuse_unsupported(**arguments: object) -> None:
 
 def read_space(tune_params: Mapping[str, Any]) -> Space:
     for name in tune_params:
+        if name in {"times", "timestamp", "trimtab", "benchmark_time", *OVERHEADS}:
+            raise refusal("tune_params", f"'{name}' is a key of every result", "rename it")
         if name.startswith(("nvml_", "tegra_")):
             raise refusal(
                 "tune_params",
@@ -77,7 +80,9 @@ class Job:
             wanted = [i for i in wanted if answer[i] is not None]
         if verify:
             keywords = {"atol": atol} if "atol" in inspect.signature(verify).parameters else {}
-            return self.problem(wanted, lambda outputs: verify(answer, outputs, **keywords))
+            return self.problem(
+                wanted or self.arrays(), lambda outputs: verify(answer, outputs, **keywords)
+            )
         if answer is None:
             return self.problem([], None)
         expected = {i: np.ravel(answer[i]) for i in wanted}
@@ -133,7 +138,7 @@ class Job:
                 names[i]: _in_memory_order(values, self.arguments[i])
                 for i, values in (expected or {}).items()
             },
-            verify=verify if accepts and wanted else None,
+            verify=verify if accepts else None,
             rtol=_RTOL,
             atol=atol,
         )
@@ -141,10 +146,10 @@ class Job:
         problem = kernel_problem(kernel, tables, "trimtab.kernel_tuner")
         if self.defines is not None:
             problem.hide_parameters()
-        if isinstance(kernel.block, list):
-            problem.add_constraint(" * ".join(map(str, kernel.block)) + " <= max_threads_per_block")
-        else:
+        if not isinstance(kernel.block, list):
             problem.take_returned_time()
+        elif any(len(values) > 1 for values in self.space.values()):
+            problem.add_constraint(" * ".join(map(str, kernel.block)) + " <= max_threads_per_block")
         return problem
 
     def _kernel(self) -> Kernel:
@@ -155,7 +160,7 @@ class Job:
                 raise refusal(key, "it is for CUDA", "pass it as a plain argument")
         launch = plan_launch(self.problem_size, self.grid_div, self.block_size_names, self.space)
         defines = _source.macros(self.defines, text, launch, self.space)
-        flags = [_source.escaped(flag) for flag in self.compiler_options or []]
+        flags = _source.flags_of(self.compiler_options, language)
         if language == "cuda":
             factors = {name: name for name in self.space} if self.defines is None else defines
             text, pragmas = _source.with_unroll_factors(text, factors)

@@ -57,7 +57,7 @@ def run_kernel(
 
     run, stop = _core.Run(), _core.Stop()
     run.device, run.samples, run.confirms = str(device or ""), 1, False
-    records = run_beside(job.problem(wanted, keep), run, stop).records()
+    records = run_beside(job.problem(wanted, keep if wanted else None), run, stop).records()
     if stop.cause:
         raise stop.cause
     if records[0]["outcome"] != "ok":

@@ -61,6 +61,8 @@ def read_objectives(
         if name != "time" and name not in metrics:
             known = ", ".join(["time", *metrics])
             raise refusal("objective", f"'{name}' is not measured", f"use one of: {known}")
+        if "," in name:
+            raise refusal("objective", f"'{name}' has a comma", "rename the metric")
         if is_maximised is None and name not in _MINIMISED | _MAXIMISED:
             raise refusal("objective_higher_is_better", f"it is not known for '{name}'", "give it")
         objectives[name] = name in _MAXIMISED if is_maximised is None else bool(is_maximised)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,10 @@ from ._launch import Launch
 from ._tabulate import Space, literal, tabulate
 
 # Kernel Tuner builds "C" with a C++ compiler.
-_LANGUAGES = {"cuda": "cuda", "nvcuda": "cuda", "cupy": "cuda", "opencl": "opencl", "c": "cpp"}
+_LANGUAGES = dict.fromkeys(["cuda", "pycuda", "nvcuda", "cupy"], "cuda") | {
+    "opencl": "opencl",
+    "c": "cpp",
+}
 _WORD = re.compile(r"(\b[A-Za-z_]\w*\b)")
 
 
@@ -51,6 +54,13 @@ def find_language(lang: str | None, text: str, file: Path | None, compiler: str 
 def escaped(text: str) -> str:
     """As a template that expands to itself."""
     return text.replace("{", "{{").replace("}", "}}")
+
+
+def flags_of(compiler_options: Sequence[str] | None, language: str) -> list[str]:
+    flags = [compiler_options] if isinstance(compiler_options, str) else compiler_options or []
+    # These are for nvcc's host compiler. NVRTC refuses them, and always optimises.
+    for_the_host = r"-O\d|-Xcompiler[= ].*|-Wno-deprecated-gpu-targets"
+    return [escaped(f) for f in flags if language != "cuda" or not re.fullmatch(for_the_host, f)]
 
 
 def name_template(kernel_name: str, space: Space) -> str:

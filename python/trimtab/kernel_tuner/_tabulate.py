@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from .._core import Error
 from .._values import Value, refusal
 
 Space = Mapping[str, list[Value]]
@@ -31,6 +32,9 @@ class _Partial(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._space)
 
+    def copy(self) -> dict[str, Any]:
+        return dict(self)
+
 
 def literal(value: Value) -> str:
     if not isinstance(value, str):
@@ -38,7 +42,9 @@ def literal(value: Value) -> str:
     return "'" + value.replace("\\", "\\\\").replace("'", "\\'").replace("\n", " ") + "'"
 
 
-def tabulate(function: Callable[[Any], Value], space: Space, place: str) -> str:
+def tabulate(
+    function: Callable[[Any], Value], space: Space, place: str, most_calls: int = MOST_CALLS
+) -> str:
     """A tree of conditionals over just the parameters that `function` reads."""
     calls = 0
     errors: list[Exception] = []
@@ -47,10 +53,10 @@ def tabulate(function: Callable[[Any], Value], space: Space, place: str) -> str:
     def expression(chosen: dict[str, Value]) -> str:
         nonlocal calls, has_worked
         calls += 1
-        if calls > MOST_CALLS:
+        if calls > most_calls:
             raise refusal(
                 place,
-                f"the function depends on over {MOST_CALLS:,} combinations of values",
+                f"the function depends on over {most_calls:,} combinations of values",
                 "write it as a string",
             )
         try:
@@ -70,6 +76,14 @@ def tabulate(function: Callable[[Any], Value], space: Space, place: str) -> str:
     if not has_worked and errors:
         raise errors[0]
     return text
+
+
+def tabulate_if_small(test: Callable[[Any], bool], space: Space) -> str | None:
+    """As an expression, a restriction ties together only the parameters that it reads."""
+    try:
+        return tabulate(test, space, "a restriction", MOST_CALLS // 4)
+    except Error:
+        return None
 
 
 def _choice(name: str, cases: list[tuple[Value, str]]) -> str:

@@ -7,18 +7,20 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from .. import _core
 from .._results import Results
 from .._running import run_beside
-from .._values import Constraint, FilePath, constrain
+from .._values import Constraint, FilePath, tests_of
 from ._cache import Cache, Entry
-from ._entries import Entries
+from ._entries import OVERHEADS, Entries
 from ._problem import Job, read_space, refuse_unsupported
 from ._search import plan_search, read_objectives
 from ._source import read_source
+from ._tabulate import tabulate_if_small
 
 
 def tune_kernel(
@@ -91,7 +93,13 @@ def tune_kernel(
     entries = Entries(job.space, metrics or {}, file)
 
     problem = job.checked_problem(answer, atol, verify)
-    constrain(problem, restrictions or (), job.space)
+    stop = _core.Stop()
+    for number, test in enumerate(tests_of(restrictions or (), job.space), 1):
+        text = test if isinstance(test, str) else tabulate_if_small(test, job.space)
+        if text is not None:
+            problem.add_constraint(text)
+        elif callable(test):
+            problem.add_predicate(str(number), test, stop)
     for name in aims.keys() - {"time"}:
         problem.add_measure(name, partial(_metric, entries, name))
 
@@ -113,11 +121,8 @@ def tune_kernel(
     run.on_trial, run.recall = on_trial, recall
     run.on_note = None if quiet else partial(print, file=sys.stderr)
     seconds = plan_search(run, strategy, strategy_options or {})
-    try:
-        results = _run(problem, run, seconds, entries, quiet)
-    finally:
-        if file:
-            file.close()
+    with file.held() if file else nullcontext():
+        results = _run(problem, run, stop, seconds, entries, quiet)
 
     found = [entries.of(trial["configuration"]) for trial in results.trials]
     _tell_of_failures(results)
@@ -126,7 +131,11 @@ def tune_kernel(
 
 
 def _metric(entries: Entries, name: str, configuration: dict[str, Any], time: float) -> float:
-    return float(entries.with_metrics(configuration | {"time": time, "times": [time]})[name])
+    return float(
+        entries.with_metrics(
+            configuration | {"time": time, "times": [time], "benchmark_time": time}
+        )[name]
+    )
 
 
 def _heading(job: Job, device_name: str, objectives: list[str]) -> dict[str, Any]:
@@ -143,9 +152,13 @@ def _heading(job: Job, device_name: str, objectives: list[str]) -> dict[str, Any
 
 
 def _run(
-    problem: _core.Problem, run: _core.Run, seconds: float | None, entries: Entries, quiet: bool
+    problem: _core.Problem,
+    run: _core.Run,
+    stop: _core.Stop,
+    seconds: float | None,
+    entries: Entries,
+    quiet: bool,
 ) -> Results:
-    stop = _core.Stop()
     timer = threading.Timer(seconds or 0, stop.request)
     if seconds is not None:
         timer.start()
@@ -153,9 +166,7 @@ def _run(
         tuned = run_beside(problem, run, stop)
     finally:
         timer.cancel()
-    for record in tuned.records():
-        if record["confirmed"]:
-            entries.add(record)
+    entries.settle(tuned.records())
     results = Results(tuned)
     if not quiet:
         print(f"\n{results}")
@@ -181,7 +192,10 @@ def _tell_of_failures(results: Results) -> None:
 
 
 def _environment(results: Results, entries: Entries, found: list[Entry]) -> dict[str, Any]:
-    env: dict[str, Any] = {"total_benchmark_time": sum(e.get("benchmark_time", 0) for e in found)}
+    env: dict[str, Any] = {
+        f"total_{key}": sum(entry.get(key, 0) for entry in found)
+        for key in ["benchmark_time", *OVERHEADS]
+    }
     for winner in results.winners[:1]:
         env |= winner["machine"] | {"device_name": winner["context"]["device"]}
         if "front" in winner:
