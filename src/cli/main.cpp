@@ -36,8 +36,11 @@ void declare(CLI::App& parser, const Option& option) {
   }
   const core::Location where{"trimtab " + command.name};
   if (!word.starts_with('-')) {
-    throw core::InputError(where, core::format("'{}' was not expected", word),
-                           core::format("see trimtab {} --help", command.name));
+    throw core::InputError(
+        where, core::format("'{}' was not expected", word),
+        core::format("{}see trimtab {} --help",
+                     command.takes_program ? "put -- before a program and its arguments, or " : "",
+                     command.name));
   }
   const std::string name = word.substr(0, word.find('='));
   throw core::InputError(where, core::format("unknown option '{}'", name),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "cli/terminal.hpp"
@@ -21,6 +22,10 @@ core::ParameterDefinition read_parameter(const std::string& word) {
   const auto [name, text] = split_setting(word, where.file);
   if (text.starts_with("range(") || text.starts_with('['))
     return {name, core::Expression(text, where, format("parameter '{}'", name)), where};
+  if (static const core::Pattern span(R"(^\d+(\.\.|-|:)\d+$)", {}); span.last_match(text)) {
+    print_error(
+        format("-p: warning: '{}' is one value; for 1 to 4, write '{}=range(1, 5)'", text, name));
+  }
   return {name, read_values(name, text, where.file), where};
 }
 

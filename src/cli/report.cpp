@@ -32,6 +32,19 @@ core::ReportInputs read_inputs(const Arguments& arguments) {
   return inputs;
 }
 
+// `report -o results.json store` is an easy slip.
+void refuse_to_replace_other_files(const core::Path& output) {
+  constexpr std::string_view start = "<!doctype html>";
+  if (!core::is_file(output) ||
+      core::lower_case(output.filename().native()).find(".htm") != std::string::npos)
+    return;
+  const std::string found = core::read_file(output, {}, start.size());
+  if (found.empty() || found == start) return;
+  throw core::InputError(
+      {output}, "the output would replace a file that is not a report",
+      "name another file with -o, such as report.html; nothing has been written");
+}
+
 ExitStatus run(const Arguments& arguments) {
   if (!arguments.has("RESULTS")) {
     throw core::InputError({"trimtab report"}, "no results are named",
@@ -39,6 +52,7 @@ ExitStatus run(const Arguments& arguments) {
   }
   const std::string output = arguments.has("-o") ? arguments.get("-o") : "report.html";
   check_output("trimtab report", output, arguments.all("RESULTS"));
+  refuse_to_replace_other_files(output);
   const std::string page = core::report_html(read_inputs(arguments));
   save(output, page);
   if (arguments.has("--json")) {

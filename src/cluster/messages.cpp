@@ -10,7 +10,7 @@ TRIMTAB_FIELDS(NamedValue, name, value)
 TRIMTAB_FIELDS(Setting, name, value, where)
 TRIMTAB_FIELDS(Objective, name, maximise)
 TRIMTAB_FIELDS(Trial, point, failure, samples, reported, check_size, clock_share, confirmed,
-               search_samples, printed, finished_at)
+               search_samples, printed, finished_at, earlier_runs)
 TRIMTAB_FIELDS(ExecutorOptions, device, overrides, jobs, timeout, compile_timeout, meters,
                allow_clock_changes)
 TRIMTAB_FIELDS(Complaint, where, cause, fix)

@@ -109,7 +109,22 @@ std::string KernelExecutor::input_checksum() {
 }
 
 std::vector<std::string> KernelExecutor::warnings() const {
-  return recipe().idle_parameter_warnings(names_used_by_setup(target_));
+  std::vector<std::string> warnings =
+      recipe().idle_parameter_warnings(names_used_by_setup(target_));
+  const auto has_contents = [](const Argument& argument) {
+    return is_held(argument) &&
+           !std::holds_alternative<ZeroFill>(std::get<Buffer>(argument.content).fill);
+  };
+  const auto input = std::ranges::find_if(target_.arguments, [](const Argument& argument) {
+    return is_held(argument) && std::get<Buffer>(argument.content).access == Access::read;
+  });
+  if (input != target_.arguments.end() && std::ranges::none_of(target_.arguments, has_contents) &&
+      std::ranges::any_of(target_.arguments, is_checked_output)) {
+    warnings.push_back(warning_about(
+        {input->name, {}, input->where},
+        R"(is all zeros, as is every input, so a wrong variant may pass; add fill = "random")"));
+  }
+  return warnings;
 }
 
 void KernelExecutor::submit(Point point) {

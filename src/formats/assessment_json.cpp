@@ -93,6 +93,11 @@ Assessment read_assessment(const Path& file) {
     for (const auto& one : json.at("hotspots"))
       assessment.hotspots.push_back({one.at("name"), one.at("module"), one.at("kind"),
                                      one.at("share"), one.at("threads"), one.at("gpu_library")});
+    assessment.waiting = json.value("waiting", assessment.waiting);
+    for (const auto& one : json.value("scaling", nlohmann::json::array())) {
+      assessment.scaling.push_back(
+          {.workers = one.at("workers"), .time = Milliseconds(one.at("time").get<double>())});
+    }
     assessment.notes = json.value("notes", assessment.notes);
     return assessment;
   } catch (const nlohmann::json::exception& error) {

@@ -217,6 +217,11 @@ Problem read_problem(const Path& file) {
     return problem;
   }
   const std::string start = start_of(file);
+  constexpr std::array sources = {".c", ".cc", ".cpp", ".cu", ".cl"};
+  if (!start.empty() && std::ranges::count(sources, file.extension().native()) > 0) {
+    throw InputError({file}, "this is source code, not a problem",
+                     "describe its parameters and arguments in a TOML file, and give that");
+  }
   if (const std::string_view kind = kind_of_results(start); !kind.empty()) {
     throw InputError({file}, format("this is {}, not a problem", kind),
                      "give a TOML or T1 problem file; `trimtab show` reads results");

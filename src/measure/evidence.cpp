@@ -58,8 +58,8 @@ std::string mismatch_text(const BufferData& buffer, const Inspection& inspection
                                     count_of(plan.count, plan.lanes == 1 ? "element" : "lane"));
   if (is_input) {
     return format(
-        "changed a read-only input: {}, and was {} ({} changed); if that is meant, give it "
-        "access = \"read_write\"",
+        "changed a read-only input: {}, and was {} ({} changed); if it is an output, give it "
+        "access = \"write\" or \"read_write\"",
         found, element_text(plan.type, want), extent);
   }
   return format("{}{}, expected {} ({} wrong{})", found,

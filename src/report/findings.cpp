@@ -56,6 +56,7 @@ void write_pareto_front(JsonWriter& json, const Tuning& tuning) {
       json.count("row", point.trial - tuning.trials.data());
       json.field("x", point.values[0]);
       json.field("y", point.values[1]);
+      json.key("values").array(point.values, [&](double value) { json.value(value); });
       write_ellipse(json, cloud_of(*std::ranges::lower_bound(runs, point.trial, {}, &Runs::trial)));
     });
   });

@@ -54,25 +54,39 @@ void write_figures(JsonWriter& json, const Tuning& tuning) {
   }
 }
 
-// The line of a log that says most: a compiler's first error, or else the first.
-std::string headline(const std::string& message) {
-  constexpr std::size_t longest = 200;
-  const std::vector<std::string> lines = split(message, '\n');
-  const auto error = std::ranges::find_if(
-      lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
-  return lines.empty() ? "" : (error != lines.end() ? *error : lines.front()).substr(0, longest);
+// The line that gives a crashed program's exit status; empty for any other failure.
+std::string ending_of(const Failure& failure) {
+  const std::string line = failure.message.substr(0, failure.message.find('\n'));
+  const bool is_status = line.find("exited with") != std::string::npos;
+  return failure.outcome == Outcome::crashed && is_status ? line : "";
 }
 
-// Failures have one cause if their headlines differ only in numbers.
+// What says most: a compiler's first error; or how a program ended, and its last words.
+std::string headline(const Failure& failure) {
+  constexpr std::size_t longest = 200;
+  std::vector<std::string> lines = split(failure.message, '\n');
+  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
+  if (lines.empty()) return "";
+  const auto error = std::ranges::find_if(lines, [](const std::string& line) {
+    return lower_case(line).find("error:") != std::string::npos ||
+           (line.find("error") != std::string::npos && line.find("errors") == std::string::npos);
+  });
+  if (ending_of(failure).empty() || lines.size() == 1)
+    return (error != lines.end() ? *error : lines.front()).substr(0, longest);
+  return format("{}: {}", lines.front(), trim(error != lines.end() ? *error : lines.back()))
+      .substr(0, longest);
+}
+
+// Failures have one cause if their headlines differ only in numbers, other than an exit status.
 std::vector<std::vector<const Trial*>> by_cause(const std::vector<Trial>& trials) {
   std::map<std::pair<Outcome, std::string>, std::vector<const Trial*>> groups;
   for (const Trial& trial : trials) {
     if (trial.ok()) continue;
-    std::string words = headline(trial.failure->message);
+    std::string words = headline(*trial.failure);
     std::erase_if(words, [](char c) {
       return std::string_view("0123456789.+-e").find(c) != std::string_view::npos;
     });
-    groups[{trial.outcome(), words}].push_back(&trial);
+    groups[{trial.outcome(), ending_of(*trial.failure) + words}].push_back(&trial);
   }
   std::vector<std::vector<const Trial*>> causes;
   for (auto& [key, group] : groups) causes.push_back(std::move(group));
@@ -82,7 +96,7 @@ std::vector<std::vector<const Trial*>> by_cause(const std::vector<Trial>& trials
 
 void write_cause(JsonWriter& json, const Tuning& tuning, std::span<const Trial* const> cause) {
   json.field("outcome", std::string(to_string(cause.front()->outcome())));
-  json.field("headline", headline(cause.front()->failure->message));
+  json.field("headline", headline(*cause.front()->failure));
   json.count("count", cause.size());
   json.key("examples")
       .array(cause.first(std::min(cause.size(), most_examples)), [&](const Trial* trial) {
@@ -122,7 +136,7 @@ void write_trials(JsonWriter& json, const Tuning& tuning) {
   if (std::ranges::any_of(trials,
                           [](const Trial& trial) { return trial.finished_at > Seconds(0); })) {
     json.key("finishedAt").array(trials, [&](const Trial& trial) {
-      write_number(json, trial.finished_at.count());
+      write_number(json, (trial.earlier_runs + trial.finished_at).count());
     });
   }
   auto causes = by_cause(trials);

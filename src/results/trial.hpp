@@ -40,8 +40,9 @@ struct Trial {
   // The samples are fresh ones, the i-th taken in the same round as every other finalist's i-th.
   bool confirmed = false;
   std::vector<Sample> search_samples;  // of a confirmed trial: those that the fresh ones replaced
-  std::string printed;     // the end of a command's output in its last run; it is not stored
-  Seconds finished_at{0};  // since its run began
+  std::string printed;      // the end of a command's output in its last run; it is not stored
+  Seconds finished_at{0};   // since its run began
+  Seconds earlier_runs{0};  // of one from a store: how long the runs before its own had searched
 
   void confirm(Trial fresh);
   void withdraw_confirmation();

@@ -1,6 +1,7 @@
 #include "store/history.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/hash.hpp"
 
@@ -11,10 +12,16 @@ History::History(SQLite::Database& database, std::int64_t setup, const Descripti
     : database_(database), setup_(setup), records_(description) {
   std::unordered_map<Point, std::size_t, PointHash> positions;
   std::int64_t last = 0;
-  const auto add = [&](std::int64_t id, std::string_view record) {
+  std::int64_t last_run = 0;
+  Seconds earlier_runs{0};
+  Seconds searched{0};
+  const auto add = [&](std::int64_t id, std::int64_t run, std::string_view record) {
     last = id;
     auto trial = records_.read(record);
     if (!trial) return;
+    if (std::exchange(last_run, run) != run) earlier_runs = searched;
+    trial->earlier_runs = earlier_runs;
+    searched = earlier_runs + trial->finished_at;
     // A failure at a check size counts only while the problem asks for that size.
     if (!trial->check_size.empty() &&
         std::ranges::count(description.check_sizes, trial->check_size) == 0)
@@ -25,13 +32,16 @@ History::History(SQLite::Database& database, std::int64_t setup, const Descripti
     trials_[position] = std::move(*trial);
     ids_[position] = id;
   };
-  SQLite::Statement rows(database,
-                         "SELECT id, record FROM trials WHERE run IN (SELECT id FROM runs WHERE "
-                         "setup = ?) ORDER BY id");
+  SQLite::Statement rows(
+      database,
+      "SELECT id, run, record FROM trials WHERE run IN (SELECT id FROM runs WHERE "
+      "setup = ?) ORDER BY id");
   rows.bind(1, setup);
-  while (rows.executeStep()) add(rows.getColumn(0).getInt64(), rows.getColumn(1).getText());
+  while (rows.executeStep())
+    add(rows.getColumn(0).getInt64(), rows.getColumn(1).getInt64(), rows.getColumn(2).getText());
+  const std::int64_t newest_run = database.execAndGet("SELECT max(id) FROM runs").getInt64();
   for (const TrialRow& row : pending) {
-    if (row.id > last) add(row.id, row.record);
+    if (row.id > last) add(row.id, newest_run, row.record);
   }
 }
 

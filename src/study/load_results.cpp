@@ -94,7 +94,13 @@ bool is_store(const Path& file) try {
 }
 
 Results load_results(const Path& file, const LoadOptions& options) {
+  if (std::error_code ignored; is_directory(file, ignored)) {
+    throw InputError({file}, "this is a folder",
+                     format("name its files, as in {}", (file / "*.trimtab").string()));
+  }
   InputStream input(file);
+  if (input.peek().starts_with("<!doctype html>"))
+    throw InputError({file}, "this is a page, not results", "name the store that it was made from");
   const bool is_plain = !input.is_gzipped() && is_regular_file(file);
   if (is_database(input.peek())) {
     return with_options(is_plain ? read_store(file) : read_packed_store(input), options);

@@ -225,7 +225,17 @@ COMMANDS = {
         "cannot read 'missing.toml': No such file or directory",
         "correct the path, or create the file",
     ),
-    "tune p.toml extra": ("trimtab tune", "'extra' was not expected", "see trimtab tune --help"),
+    "tune p.toml extra": (
+        "trimtab tune",
+        "'extra' was not expected",
+        "put -- before a program and its arguments, or see trimtab tune --help",
+    ),
+    "tune k.c": (
+        "k.c",
+        "this is source code, not a problem",
+        "describe its parameters and arguments in a TOML file, and give that",
+    ),
+    "show tmp": ("tmp", "this is a folder", "name its files, as in tmp/*.trimtab"),
     "tune p.toml --budet 3": (
         "trimtab tune",
         "unknown option '--budet'",

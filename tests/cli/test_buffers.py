@@ -162,3 +162,12 @@ def test_a_buffer_too_large_for_memory_costs_only_its_variant(trimtab):
     trimtab.problem([1, 2**50], arguments=[output("s", "p", check=False)])
 
     assert counts(trimtab.tune()) == {"ok": 1, "launch_failed": 1}
+
+
+@pytest.mark.parametrize("fill", ["zeros", "random"])
+def test_inputs_that_are_all_zeros_bring_a_warning(trimtab, fill):
+    trimtab.problem([1], "y[0] = x[0];", arguments=[output("y", 1), buffer("x", 1, fill=fill)])
+
+    warned = "'x' is all zeros" in trimtab("tune", "p.toml", "--samples", 1).stderr
+
+    assert warned == (fill == "zeros")

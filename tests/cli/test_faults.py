@@ -206,7 +206,7 @@ def test_stray_writes_are_placed(trimtab):
         2: "wrote y[-1], before the start of a buffer of 8 elements",
         3: "wrote x[9], past the end of a buffer of 8 elements",
         4: "changed a read-only input: x[3] is 7, and was 3 (1 of 8 elements changed); "
-        'if that is meant, give it access = "read_write"',
+        'if it is an output, give it access = "write" or "read_write"',
         5: "y[7] is -8 (never written), expected 7 (1 of 8 elements wrong)",
     }
 

@@ -103,6 +103,28 @@ def test_it_opens_with_the_answer_and_groups_failures_by_cause(trimtab, report):
     assert by_seconds["axes"] == ["time spent (s)", "time (ms)"]
 
 
+def test_a_programs_failures_are_told_apart_by_status_and_last_words(trimtab, report):
+    script = "echo 0 errors; case $1 in 1|2) echo no room for $1;; *) echo no file;; esac; exit $2"
+    trimtab.write("f.sh", script)
+    trimtab("tune", "-p", "p=1,2,3", "-p", "q=1,7", "--", "sh", "f.sh", "{p}", "{q}", status=1)
+
+    assert sorted(report("f.trimtab").locator("summary").all_inner_texts()) == [
+        f"{count} crashed the program exited with status {status}: {words}"
+        for count, words in [(1, "no file"), (2, "no room for 1")]
+        for status in [1, 7]
+    ]
+
+
+def test_resumed_runs_share_one_clock(trimtab, report):
+    for budget in [1, 2, 3]:
+        words = ["-p", "p=1,2,3", "--budget", budget, "--samples", 1, "--store", "s.trimtab"]
+        trimtab("tune", *words, "--", "sh", "-c", "sleep 0.05", "{p}")
+
+    times = [dot["x"] for dot in charts(report("s.trimtab"), "progress")[1]["data"]["trials"]]
+
+    assert min(later - earlier for earlier, later in itertools.pairwise([0, *times])) >= 0.05
+
+
 def test_the_space_is_drawn_and_the_heat_map_follows_its_controls(trimtab, report):
     page = report(grid(trimtab))
 
@@ -139,6 +161,10 @@ def test_the_table_sorts_filters_and_turns_its_pages(trimtab, report):
     ]
     page.get_by_label("Filter").fill("tile=4")
     assert page.locator(".status").inner_text() == "'tile=4' names no column"
+    page.get_by_label("Filter").fill("time<2s")
+    assert page.locator(".status").inner_text() == "'2s' is not a number; time is in ms"
+    page.get_by_label("Filter").fill("time==123")
+    assert len(cells(page, "trials")[1:]) == 1
 
 
 def test_devices_are_set_side_by_side_and_each_can_be_chosen(trimtab, report):
@@ -172,6 +198,7 @@ def test_a_design_gets_its_main_effects_and_a_front_with_ellipses(trimtab, repor
     assert max(p["y"] for p in ring) == pytest.approx(40 + 2 * radius, abs=1e-3)
     on_time, on_energy = charts(page, "screening")
     assert on_time["data"]["time"] == pytest.approx([-8, 2])
+    assert on_time["labels"] == ["A: 0 → 1", "B: 0 → 1"]
     assert on_energy["data"]["energy"] == pytest.approx([10, 3])
     page.get_by_label("Points").select_option("The front alone")
     assert "others" not in charts(page, "front")[0]["data"]
@@ -197,9 +224,9 @@ def test_an_assessment_gives_its_hotspots_and_bounds(trimtab, report):
         hotspot | {"name": "solve", "share": 0.8},
         hotspot | {"name": HOSTILE, "share": 0.2},
     ]
-    saved = save(
-        trimtab, {"time": 900, "cores": 4, "hotspots": hotspots, "notes": ["few samples"]}, indent=2
-    )
+    scaling = [{"workers": 1, "time": 900}, {"workers": 2, "time": 600}]
+    found = {"time": 900, "cores": 4, "hotspots": hotspots, "scaling": scaling}
+    saved = save(trimtab, found | {"notes": ["few samples"]}, indent=2)
 
     page = report(saved)
 
@@ -207,6 +234,7 @@ def test_an_assessment_gives_its_hotspots_and_bounds(trimtab, report):
     assert "few samples" in page.locator(".assessment").inner_text()
     assert rows[1][:6] == ["solve", "serial", "80.0%", "5.00×", "2.50×", "3.40×"]
     assert rows[2][0] == HOSTILE
+    assert rows[-1] == ["2", "600", "1.50×", "75.0%"]
 
 
 def test_users_text_stays_text(trimtab, report):
@@ -247,5 +275,8 @@ def test_the_page_never_replaces_its_input(trimtab):
     recording = grid(trimtab)
 
     assert "would replace the input" in trimtab.refusal("report", recording, "-o", recording)
+    trimtab.write("k.c", "int x;")
+    assert "not a report" in trimtab.refusal("report", recording, "-o", "k.c")
+    assert trimtab.lines("k.c") == ["int x;"]
     assert "no results are named" in trimtab.refusal("report")
     assert json.loads(trimtab("report", recording, "--json").stdout)["file"] == "report.html"

@@ -36,7 +36,8 @@ function textTable(head, rows) {
 function numberText(number) {
   if (number === null || number === undefined) return "–";
   const size = Math.abs(number);
-  if (size >= 1e9 || (size < 1e-4 && size > 0)) return number.toExponential(3);
+  if (size >= 1e9 || (size < 1e-4 && size > 0))
+    return Number(number.toPrecision(4)).toExponential();
   return String(size >= 1000 ? Math.round(number) : Number(number.toPrecision(4)));
 }
 

@@ -18,14 +18,23 @@ function headlineOf(context) {
     return tile(
       name,
       text,
-      interval ? `95% interval ${interval}, ${samples}` : "no spread is known",
+      interval
+        ? `95% interval ${interval}, ${samples}`
+        : best.samples > 1
+          ? `${samples}, all alike`
+          : "no spread is known",
     );
   });
-  if (context.gain && context.default.row === best.row) {
+  const values = objectiveOf(context).rows;
+  const [found, usual] = [values[best.row], context.default ? values[context.default.row] : null];
+  if (context.default && context.default.row === best.row) {
     tiles.push(tile("over the default", "none", "the default is the best"));
   } else if (context.gain) {
     const detail = context.gainInterval ? `95% interval ${context.gainInterval}` : "";
     tiles.push(tile("over the default", context.gain, detail));
+  } else if (found > 0 && usual > 0) {
+    const gain = (usual / found) ** signOf(context);
+    tiles.push(tile("over the default", `${gain.toFixed(2)}×`, "not timed afresh"));
   } else if (context.overMedian) {
     tiles.push(
       tile(
@@ -48,7 +57,7 @@ function answerSection(context) {
     const settings = element("code", {}, settingsAt(context, finalist.row).join(" "));
     return box(
       "",
-      figure ? figure.text : outcome.values[outcome.rows[finalist.row]],
+      figure ? `${figure.name} ${figure.text}` : outcome.values[outcome.rows[finalist.row]],
       " ",
       settings,
     );
@@ -100,18 +109,20 @@ function answerSection(context) {
 
 function failuresSection(context) {
   if (!context.causes.length) return null;
+  // eslint-disable-next-line no-control-regex
+  const uncoloured = (text) => text.replace(/\x1b\[[0-9;]*[A-Za-z]/g, "");
   const example = ({ row, log, repeat }) =>
     box(
       "",
       element("code", {}, repeat || settingsAt(context, row).join(" ")),
-      log && element("pre", {}, log),
+      log && element("pre", {}, uncoloured(log)),
     );
   const causes = context.causes.map((cause) => {
     const count = element("b", {}, `${cause.count.toLocaleString("en")} ${cause.outcome}`);
     return element(
       "details",
       {},
-      element("summary", {}, count, ` ${cause.headline}`),
+      element("summary", {}, count, ` ${uncoloured(cause.headline)}`),
       cause.examples.map(example),
     );
   });

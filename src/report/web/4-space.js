@@ -3,24 +3,10 @@
 const objectiveOf = (context) => figureNamed(context, context.objectives[0].name);
 const signOf = (context) => (context.objectives[0].maximise ? -1 : 1);
 
-// Each run of a resumed search counts its own seconds, and a trial that was measured again has
-// the later time. This gives one rising clock.
+// A trial that was measured again keeps its place, and has the later time. This gives a rising clock.
 function elapsed(finishedAt) {
-  const times = [];
-  let start = 0;
-  const closeRun = (end) => {
-    const before = start ? times[start - 1] : 0;
-    for (let i = end - 1, least = Infinity; i >= start; i -= 1) {
-      least = Math.min(least, finishedAt[i]);
-      times[i] = before + least;
-    }
-    start = end;
-  };
-  finishedAt.forEach((time, i) => {
-    if (i > start && time < finishedAt[i - 1] && time < finishedAt[(start + i - 1) >> 1] / 2)
-      closeRun(i);
-  });
-  closeRun(finishedAt.length);
+  const times = [...finishedAt];
+  for (let i = times.length - 2; i >= 0; i -= 1) times[i] = Math.min(times[i], times[i + 1]);
   return times;
 }
 
@@ -41,7 +27,7 @@ function progressSection(context) {
       leaders.push(row);
   });
   const shown = thinned(values, 2000);
-  const against = (text, xOf) => {
+  const against = (text, xOf, ticks = {}) => {
     const point = (row) => ({ x: xOf(row), y: values[row], about: settingsAt(context, row) });
     const steps = leaders.map(point);
     steps.push({ ...steps[steps.length - 1], x: xOf(values.length - 1) });
@@ -55,13 +41,13 @@ function progressSection(context) {
     return plot(
       "scatter",
       { datasets },
-      axis(text, { min: 0 }),
+      axis(text, { min: 0, ticks }),
       axisFor(labelOf(objective), values),
     );
   };
   const times = context.finishedAt && elapsed(context.finishedAt);
   const plots = [
-    against("trials (count)", (row) => row + 1),
+    against("trials (count)", (row) => row + 1, { precision: 0 }),
     times && against("time spent (s)", (row) => times[row]),
   ];
   const sample =
@@ -96,7 +82,7 @@ function importancePlot({ absent, parameters, rSquared }) {
     0,
     { borderWidth: 0 },
   );
-  const text = `fall in R² when shuffled (from ${rSquared.toFixed(2)})`;
+  const text = `fall in R² when shuffled (from ${rSquared.toFixed(2)}; R² may go below 0)`;
   return barsAcross(
     parameters.map((one) => one.name),
     [bars],
@@ -168,7 +154,12 @@ function effectsSection(context) {
     return { parameter, labels, groups: summarise(context, labels.length, at) };
   });
   const all = parts.flatMap(({ groups }) => groups.flatMap(({ best, median }) => [best, median]));
-  const [suggestedMin, suggestedMax] = rangeOf(all);
+  const [least, greatest] = rangeOf(all);
+  const margin = (greatest - least) / 20;
+  const range = {
+    min: Math.max(least - margin, least > 0 ? least * 0.9 : -Infinity),
+    max: greatest + margin,
+  };
   const plots = parts.map(({ parameter, labels, groups }) => {
     const datasets = ["best", "median"].map((key, i) =>
       series(
@@ -177,7 +168,8 @@ function effectsSection(context) {
         i,
       ),
     );
-    const y = { ...axisFor(labelOf(objectiveOf(context)), all), suggestedMin, suggestedMax };
+    const y = { ...axisFor(labelOf(objectiveOf(context)), all), ...(margin ? range : {}) };
+    y.ticks = { ...y.ticks, includeBounds: false };
     return plot("line", { labels, datasets }, axis(parameter.name), y);
   });
   const rest = varied.length > most ? ` Only the ${most} most important are shown.` : "";

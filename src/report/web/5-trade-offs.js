@@ -22,6 +22,8 @@ function frontSection(context) {
   const rest = thinned(ys.rows, 2000).filter((row) => !onFront.has(row) && xs.rows[row] !== null);
   const about = (row) => settingsAt(context, row);
   const ellipses = front.points.filter(({ shape }) => shape).flatMap(ellipseAround);
+  const { row: won } = context.best;
+  const winner = { x: xs.rows[won], y: ys.rows[won], about: about(won) };
   const holder = box("");
   const draw = (showsAll) => {
     const others = showsAll
@@ -41,12 +43,13 @@ function frontSection(context) {
         borderDash: [],
         borderWidth: 1.5,
       }),
+      series("winner", [winner], 5, { pointRadius: 7, pointStyle: "crossRot", borderDash: [] }),
       series(showsAll ? "others" : "", others, 1, { borderWidth: 0, pointRadius: 2 }),
     ];
     const scale = (figure, key) =>
       axisFor(
         labelOf(figure),
-        [...front.points, ...others].map((point) => point[key]),
+        [...front.points, winner, ...others].map((point) => point[key]),
       );
     holder.replaceChildren(plot("scatter", { datasets }, scale(xs, "x"), scale(ys, "y")));
   };
@@ -55,11 +58,14 @@ function frontSection(context) {
     drawPlots();
   });
   draw(true);
+  const varied = { parameters: context.parameters.filter(isVaried) };
   const rows = front.points
     .slice(0, 20)
-    .map(({ row, x, y }) => [about(row).join(" "), numberText(x), numberText(y)]);
-  const text = `${counted(onFront.size, "configuration")} that no other beats in every objective, at their means. One with three samples or more has an ellipse.`;
-  const table = textTable(["configuration", labelOf(xs), labelOf(ys)], rows);
+    .map(({ row, values }) => [settingsAt(varied, row).join(" "), ...values.map(numberText)]);
+  const apart = onFront.has(won) ? "" : " By its mean, the winner is not among them.";
+  const text = `${counted(onFront.size, "configuration")} that no other beats in every objective, at their means, with an ellipse from three samples on. The winner and the others are at their medians.${apart}`;
+  const figures = context.objectives.map(({ name }) => labelOf(figureNamed(context, name)));
+  const table = textTable(["configuration", ...figures], rows);
   return section(
     "front",
     "Pareto front",
@@ -80,6 +86,7 @@ function mainEffectsSection(context) {
     const terms = effects.terms.filter(
       ({ response, effect }) => response === name && effect !== null,
     );
+    if (!terms.length) return null;
     terms.sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));
     const isSure = ({ p }) => p !== null && p < 0.05;
     const bars = series(
@@ -92,16 +99,21 @@ function mainEffectsSection(context) {
       },
     );
     return barsAcross(
-      terms.map(({ term }) => term),
+      terms.map(({ term, levels }) => `${term}: ${levels.map(({ level }) => level).join(" → ")}`),
       [bars],
       `change in ${labelOf(figureNamed(context, name))}`,
       "factor",
     );
   });
+  const aliased = new Set(
+    effects.terms.filter(({ effect }) => effect === null).map(({ term }) => term),
+  );
   return section(
     "screening",
     "Main effects",
-    caption("The high level less the low. A filled bar has p < 0.05."),
+    caption("From the first level to the second. A filled bar has p < 0.05."),
+    aliased.size > 0 &&
+      caption(`These trials cannot tell apart the effects of ${[...aliased].join(", ")}.`),
     box("columns", plots),
   );
 }

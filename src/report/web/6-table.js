@@ -1,8 +1,9 @@
 // Every trial, to sort and filter. Only one page of it is ever in the document.
 
-// A test of a row, for a word such as tile=4, time<2 or crashed. Null if it names no column.
+// A test of a row, for a word such as tile=4, time<2 or crashed. Or text, if the word is bad.
 function testFor(word, columns) {
-  const [, name, relation, wanted] = /^([^<>=!]+)(<=|>=|!=|=|<|>)(.*)$/.exec(word) || [];
+  const [, name, relation, wanted] =
+    /^([^<>=!]+)(<=|>=|!=|=|<|>)(.*)$/.exec(word.replace("==", "=")) || [];
   if (!relation) {
     const listed = columns.filter(({ values }) => values);
     const hits = listed.map(({ values }) =>
@@ -13,9 +14,11 @@ function testFor(word, columns) {
   const column =
     columns.find((one) => one.name === name) ||
     columns.find((one) => one.name.toLowerCase() === name.toLowerCase());
-  if (!column) return null;
+  if (!column) return `'${word}' names no column`;
+  if ((!column.values || /[<>]/.test(relation)) && Number.isNaN(Number(wanted)))
+    return `'${wanted}' is not a number${column.unit ? `; ${column.name} is in ${column.unit}` : ""}`;
   const holds = (value) => {
-    const gap = String(value) === wanted ? 0 : value - wanted;
+    const gap = (column.values ? value : numberText(value)) === wanted ? 0 : value - wanted;
     return {
       "=": gap === 0,
       "!=": gap !== 0,
@@ -79,6 +82,7 @@ function tableSection(context) {
       view.direction = column === view.column ? -view.direction : 1;
       view.column = column;
       sort();
+      table.querySelectorAll("button")[columns.indexOf(column)].focus();
     };
     return element("th", {}, element("button", { onclick }, labelOf(column) + mark));
   };
@@ -106,11 +110,11 @@ function tableSection(context) {
       .replace(/\s*([<>=!]+)\s*/g, "$1")
       .split(/\s+/)
       .filter(Boolean);
-    const tests = words.map((word) => testFor(word, columns));
-    shown = sorted.filter((row) => tests.every((test) => test && test(row)));
+    const tests = words.map((word) => testFor(word, [...columns, ...context.parameters]));
+    const complaint = tests.find((test) => typeof test === "string");
+    shown = complaint ? [] : sorted.filter((row) => tests.every((test) => test(row)));
     turnTo(0);
-    if (tests.includes(null))
-      status.textContent = `'${words[tests.indexOf(null)]}' names no column`;
+    if (complaint) status.textContent = complaint;
   }
   function sort() {
     sorted = sortedBy(view.column, view.direction);

@@ -9,7 +9,11 @@ function portabilitySection({ size, pairs }, contexts) {
       ? heatCell(pair.score, percent(pair.score), "")
       : element("td", { title: pair.absent }, "–");
   };
-  const rows = contexts.slice(0, size).map(({ title }, i) => `${title} (${i + 1})`);
+  const compared = contexts.slice(0, size);
+  const devices = compared.map(({ device }) => device);
+  const rows = compared.map(
+    ({ title, device }, i) => `${new Set(devices).size === size ? device : title} (${i + 1})`,
+  );
   const table = heatTable(
     "the winner of ↓ run on →",
     upTo(size).map((i) => `(${i + 1})`),
@@ -38,7 +42,7 @@ function contestSection({ title, evaluations, seconds, tuners }) {
         pointRadius: marks.length > 1 ? 0 : 3,
       });
     });
-    return plot("scatter", { datasets }, x, axis("best found (% of the best known)", { max: 100 }));
+    return plot("scatter", { datasets }, x, axis("best found (% of the best tried)", { max: 100 }));
   };
   const rows = tuners.map((tuner, i) => [
     nameOf(i),
@@ -57,6 +61,20 @@ function contestSection({ title, evaluations, seconds, tuners }) {
   ];
   const text = `${title}. Means over the seeds, against the best that any of them tried.`;
   return section("contest", "Tuners compared", caption(text), table, box("columns", plots));
+}
+
+function scalingTable({ scaling, serial_fraction: serial }) {
+  const rows = scaling.map(({ workers, time, speedup, efficiency }) => [
+    workers,
+    numberText(time),
+    `${speedup.toFixed(2)}×`,
+    percent(efficiency),
+  ]);
+  return [
+    element("h3", {}, "Scaling"),
+    serial !== undefined && caption(`The serial fraction that fits is ${percent(serial)}.`),
+    textTable(["threads or ranks", "time (ms)", "speed-up", "efficiency"], rows),
+  ];
 }
 
 function assessmentSection({ file, found }) {
@@ -90,6 +108,7 @@ function assessmentSection({ file, found }) {
   const next = found.candidates.length
     ? ` To parallelize, in this order: ${found.candidates.join(", ")}.`
     : "";
+  const waiting = found.waiting >= 0.005 ? `, ${percent(found.waiting)} of it waiting` : "";
   const chart = barsAcross(
     hotspots.map(({ name }) => name.slice(0, 40)),
     [bars],
@@ -99,9 +118,10 @@ function assessmentSection({ file, found }) {
   return section(
     "assessment",
     "Hotspots",
-    caption(`${file}: a run of ${numberText(found.time)} ms.${next}`),
+    caption(`${file}: a run of ${numberText(found.time)} ms${waiting}.${next}`),
     found.notes.map((note) => caption(`Note: ${note}`)),
     chart,
     textTable(head, rows),
+    found.scaling && scalingTable(found),
   );
 }

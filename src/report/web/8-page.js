@@ -2,7 +2,11 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = element("main", {});
-let chosenContext = 0;
+// The answer of `trimtab screen` is in its second phase.
+let chosenContext = Math.max(
+  data.contexts.findIndex(({ title }) => title.endsWith("phase=factorial")),
+  0,
+);
 
 function sectionsOf(context) {
   const charts = [
@@ -41,7 +45,7 @@ function pageHeader() {
     show();
   });
   const titles = data.contexts.map(({ title, file }, i) => `${i + 1}. ${title} (${file})`);
-  const results = chooser("Results", titles, 0, (position) => {
+  const results = chooser("Results", titles, chosenContext, (position) => {
     chosenContext = position;
     show();
   });
