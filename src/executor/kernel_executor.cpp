@@ -17,8 +17,11 @@ DeviceInfo find_device(Workshop& workshop, const Problem& problem, const Kernel&
   } catch (const InputError& error) {
     // Faults in the file come first, since those can be mended on a machine with no GPU.
     (void)Instance(problem, describe_host().limits, overrides);
-    throw error.where().file.empty() ? InputError(kernel.source.where, error.cause(), error.fix())
-                                     : error;
+    if (!error.where().file.empty()) throw;
+    const bool is_benchmark = problem.file.native().starts_with("suite:");
+    throw InputError(
+        kernel.source.where, error.cause(),
+        error.fix() + (is_benchmark ? "; or take one for the CPU, such as suite:triad/cpp" : ""));
   }
 }
 

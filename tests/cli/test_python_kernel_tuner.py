@@ -147,6 +147,7 @@ def test_a_cache_that_was_cut_off_keeps_its_whole_entries(lost):
 
     again, _ = tune(cache="c.json", strategy_options={"max_fevals": 2})
 
+    assert [entry["tile"] for entry in first] == [1, 2, 4]
     assert len(again) == (3 if lost == 3 else 2)
     assert all(entry in first for entry in again)
 

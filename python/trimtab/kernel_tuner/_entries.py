@@ -27,6 +27,10 @@ class Entries:
         self._space, self._metrics, self._cache = space, metrics, cache
         self._by_key: dict[tuple[str, ...], Entry] = {}
         self._last_added = perf_counter()
+        self._positions = {
+            name: {repr(value): i for i, value in enumerate(values)}
+            for name, values in self._space.items()
+        }
 
     def of(self, configuration: Mapping[str, Any]) -> Entry:
         return self._by_key[self._key(configuration)]
@@ -34,6 +38,10 @@ class Entries:
     def configuration(self, point: list[int]) -> dict[str, Any]:
         pairs = zip(self._space.items(), point, strict=True)
         return {name: values[position] for (name, values), position in pairs}
+
+    def point(self, entry: Entry) -> list[int]:
+        """-1 for a value that the parameter lacks."""
+        return [self._positions[name].get(repr(entry.get(name)), -1) for name in self._space]
 
     def with_metrics(self, entry: Entry) -> Entry:
         for name, metric in self._metrics.items():
@@ -76,13 +84,9 @@ class Entries:
 
     def recall(self, measures: Iterable[str]) -> list[tuple[list[int], dict[str, float] | None]]:
         """Those of the cache whose values are among the parameters', as the library takes them."""
-        positions = {
-            name: {repr(value): i for i, value in enumerate(values)}
-            for name, values in self._space.items()
-        }
         kept = {}
         for stored in self._cache.entries.values() if self._cache else ():
-            point = [positions[name].get(repr(stored.get(name)), -1) for name in self._space]
+            point = self.point(stored)
             if -1 in point or stored.get("trimtab", {}).get("outcome") in _TRIED_AGAIN:
                 continue
             entry = self._by_key[self._key(stored)] = dict(stored)

@@ -125,6 +125,8 @@ def tune_kernel(
         results = _run(problem, run, stop, seconds, entries, quiet)
 
     found = [entries.of(trial["configuration"]) for trial in results.trials]
+    if run.strategy == "exhaustive":  # in the order of nested loops, not of finishing
+        found.sort(key=entries.point)
     _tell_of_failures(results)
     env = {"iterations": iterations, "compiler_options": compiler_options}
     return found, env | _environment(results, entries, found)
@@ -193,7 +195,7 @@ def _tell_of_failures(results: Results) -> None:
 
 def _environment(results: Results, entries: Entries, found: list[Entry]) -> dict[str, Any]:
     env: dict[str, Any] = {
-        f"total_{key}": sum(entry.get(key, 0) for entry in found)
+        f"total_{key}": sum(e[key] for e in found if isinstance(e.get(key), int | float))
         for key in ["benchmark_time", *OVERHEADS]
     }
     for winner in results.winners[:1]:
