@@ -3,7 +3,7 @@
 const objectiveOf = (context) => figureNamed(context, context.objectives[0].name);
 const signOf = (context) => (context.objectives[0].maximise ? -1 : 1);
 
-// A trial that was measured again keeps its place, and has the later time. This gives a rising clock.
+// A trial that was measured again keeps its place, with the later time. This gives a rising clock.
 function elapsed(finishedAt) {
   const times = [...finishedAt];
   for (let i = times.length - 2; i >= 0; i -= 1) times[i] = Math.min(times[i], times[i + 1]);
