@@ -191,7 +191,7 @@ def _is_checked_alike(argument: Any, expected: Any, atol: float) -> bool:
 
 
 def _order(array: Any) -> Literal["C", "F"]:
-    return "F" if np.isfortran(array) else "C"
+    return "F" if array.flags.fnc else "C"
 
 
 def _in_memory_order(values: Any, like: Any) -> Any:
