@@ -7,6 +7,7 @@
 #include "cli/terminal.hpp"
 #include "deploy/spelling.hpp"
 #include "deploy/writers.hpp"
+#include "results/verdict.hpp"
 #include "study/load_results.hpp"
 
 namespace trimtab::cli {
@@ -39,13 +40,6 @@ std::string read_namespace(const Arguments& arguments) {
                    "begin with a letter, go on with letters, digits and '_', and avoid keywords");
 }
 
-// A screening's first design only selects the regions; its choice comes from the factorial.
-bool is_preliminary(const core::Tuning& tuning) {
-  return tuning.description.screening_slowdown &&
-         std::ranges::count(tuning.context.constants,
-                            core::NamedValue{core::phase_name, "screening"}) > 0;
-}
-
 std::vector<core::Source> read_sources(const Arguments& arguments) {
   if (!arguments.has("RESULTS"))
     throw InputError({"trimtab deploy"}, "no results are named",
@@ -54,7 +48,7 @@ std::vector<core::Source> read_sources(const Arguments& arguments) {
   for (const std::string& file : arguments.all("RESULTS")) {
     core::Results results = core::load_results(file, read_load_options(arguments));
     if (results.tunings.empty()) throw InputError({file}, "it holds no trials yet", "tune first");
-    std::erase_if(results.tunings, is_preliminary);
+    std::erase_if(results.tunings, core::is_preliminary);
     if (results.tunings.empty())
       throw InputError({file}, "its screening is not finished",
                        "run the same `trimtab screen` again");

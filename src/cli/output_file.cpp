@@ -1,6 +1,7 @@
 #include "cli/output_file.hpp"
 
 #include "formats/draft_file.hpp"
+#include "formats/problem_file.hpp"
 #include "study/load_results.hpp"
 
 namespace trimtab::cli {
@@ -33,6 +34,8 @@ void check_output(const std::string& command, const Path& output,
   }
   if (!is_regular_file(output, ignored)) refuse("the output is not a plain file");
   if (core::is_store(output)) refuse("the output would replace a store");
+  if (core::names_source_code(output) || output.extension() == ".toml")
+    refuse("the output would replace source code or a problem");
 }
 
 void save(const Path& output, std::string_view text) {

@@ -8,7 +8,7 @@
 namespace trimtab::cli {
 
 // Throws if there is no output, if its folder cannot be written, or if it would replace an input, a
-// store or no plain file.
+// store, source code, a problem or no plain file.
 void check_output(const std::string& command, const core::Path& output,
                   const std::vector<std::string>& inputs);
 

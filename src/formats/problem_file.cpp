@@ -210,6 +210,11 @@ Problem problem_from_tree(const TomlNode& tree, const std::string& place) {
   return problem;
 }
 
+bool names_source_code(const Path& file) {
+  constexpr std::array extensions = {".c", ".cc", ".cpp", ".cu", ".cl"};
+  return std::ranges::count(extensions, file.extension().native()) > 0;
+}
+
 Problem read_problem(const Path& file) {
   if (const auto benchmark = benchmark_file(file.native())) {
     Problem problem = read_toml_problem(*benchmark);
@@ -217,8 +222,7 @@ Problem read_problem(const Path& file) {
     return problem;
   }
   const std::string start = start_of(file);
-  constexpr std::array sources = {".c", ".cc", ".cpp", ".cu", ".cl"};
-  if (!start.empty() && std::ranges::count(sources, file.extension().native()) > 0) {
+  if (!start.empty() && names_source_code(file)) {
     throw InputError({file}, "this is source code, not a problem",
                      "describe its parameters and arguments in a TOML file, and give that");
   }

@@ -13,6 +13,9 @@ namespace trimtab::core {
 // its errors are at `place`.
 [[nodiscard]] Problem problem_from_tree(const TomlNode& tree, const std::string& place);
 
+// By its extension. Headers do not count, since we write those too.
+[[nodiscard]] bool names_source_code(const Path& file);
+
 // Where either will do: whether the file is to be read as results, and not as a problem.
 [[nodiscard]] bool holds_results(const Path& file);
 

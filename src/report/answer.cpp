@@ -43,6 +43,7 @@ void write_answer(JsonWriter& json, const Tuning& tuning) {
   const Verdict verdict = judge(tuning);
   const auto write = [&](const Trial* trial) { write_finalist(json, tuning, figures, trial); };
   json.field("title", title_of(tuning));
+  json.field("preliminary", is_preliminary(tuning));
   json.field("device", tuning.context.device);
   json.field("date", description.date);
   json.key("machine").values(description.machine);

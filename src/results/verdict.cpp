@@ -205,6 +205,11 @@ bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& be
   return interval ? interval->low > 0 && gap > negligible_share : gap > std::log(1.5);
 }
 
+bool is_preliminary(const Tuning& tuning) {
+  return tuning.description.screening_slowdown &&
+         std::ranges::count(tuning.context.constants, NamedValue{phase_name, "screening"}) > 0;
+}
+
 Verdict judge(const Tuning& tuning) {
   const Figures figures(tuning);
   const auto ranked = rank(tuning, figures);

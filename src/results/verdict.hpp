@@ -21,6 +21,9 @@ struct Verdict {
 
 [[nodiscard]] Verdict judge(const Tuning& tuning);
 
+// A screening's first design only selects the regions; its choice comes from the factorial.
+[[nodiscard]] bool is_preliminary(const Tuning& tuning);
+
 // Whether, over the rounds that two finalists share, `other` is worse than `best` beyond chance.
 // Pairing the rounds cancels whatever drifts more slowly than one round lasts.
 [[nodiscard]] bool is_surely_worse(const Figures& figures, const Trial& other, const Trial& best,

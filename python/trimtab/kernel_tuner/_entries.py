@@ -13,8 +13,8 @@ from .. import _core
 from ._cache import Cache, Entry, key_of
 from ._tabulate import Space
 
-# Compiling, checking and searching overlap, so they cannot be timed apart. All that a trial added
-# to the run beyond its samples is counted in the last of these, and so the sum is still right.
+# Compiling, checking and searching overlap, so they cannot be timed apart. The last of these has
+# the wait for a trial beyond its samples, and the others are 0.
 OVERHEADS = ["compile_time", "verification_time", "strategy_time", "framework_time"]
 # These may be a slip in the script, which Kernel Tuner would have stopped at.
 _TRIED_AGAIN = ["compile_failed", "wrong_result"]

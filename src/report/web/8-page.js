@@ -2,9 +2,8 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const main = element("main", {});
-// The answer of `trimtab screen` is in its second phase.
 let chosenContext = Math.max(
-  data.contexts.findIndex(({ title }) => title.endsWith("phase=factorial")),
+  data.contexts.findIndex(({ preliminary }) => !preliminary),
   0,
 );
 
