@@ -92,7 +92,7 @@ class Sampler {
     if (reading.clock_share) clock_shares_.push_back(*reading.clock_share);
     for (Sample& sample : reading.samples) {
       usual_ = reading.run_length.value_or(Milliseconds(sample[0]));
-      if (const auto cost = rule_.cost ? rule_.cost(sample) : std::nullopt) {
+      if (const auto cost = rule_.cost(sample)) {
         least_cost_ = std::min(*cost, least_cost_.value_or(*cost));
       }
       const bool is_first = run_count_++ == 0;

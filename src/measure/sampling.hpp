@@ -37,7 +37,9 @@ struct SamplingRule {
   Kind kind = Kind::adaptive;
   std::uint32_t count = 0;
   std::optional<double> best_cost;
-  std::function<std::optional<double>(const Sample&)> cost;
+  std::function<std::optional<double>(const Sample&)> cost = [](const Sample&) {
+    return std::nullopt;
+  };
   Window window = Window::full;
 };
 

@@ -376,3 +376,10 @@ def test_a_program_that_times_out_may_clean_up(trimtab):
 
     assert [trial["outcome"] for trial in summary["trials"]] == ["ok", "timed_out"]
     assert trimtab.lines("cleaned") == ["done"]
+
+
+def test_run_times_a_target_that_is_slower_than_a_cold_start(trimtab):
+    trial = trimtab.json("run", command=["sleep", "0.15"])
+
+    assert trial["outcome"] == "ok"
+    assert trial["values"]["time"] >= 150

@@ -212,7 +212,8 @@ def test_ctrl_c_raises_with_the_trials_so_far(trimtab, target):
         void f(void) { if (p) fopen("ran", "w"), sleep(60); }"""
     trimtab.write("f.c", source)
     script = f"""
-        import pathlib, time, trimtab
+        import pathlib, signal, time, trimtab
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         try:
             trimtab.tune({target}, {{"p": [0, 1]}}, timeout=100, jobs=1, store="s.trimtab")
         except KeyboardInterrupt as stop:
