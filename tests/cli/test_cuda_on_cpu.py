@@ -156,6 +156,56 @@ def test_intrinsics_give_their_documented_results(trimtab):
     assert_outcomes(trimtab, {0: ("ok", "")})
 
 
+USES_OF_HEADERS = {
+    "assert": "(assert(in[1] == 1), 0)",
+    "float": "FLT_MAX < DBL_EPSILON",
+    "inttypes": "int16_t(0)",
+    "limits": "INT_MAX < UCHAR_MAX",
+    "math": "STD sqrt(4.0f) > M_PI || !STD isinf(INFINITY) || !STD isnan(NAN)",
+    "stdbool": "false",
+    "stddef": "STD size_t(0)",
+    "stdint": "STD uint64_t(UINT32_MAX) >> 32",
+    "stdio": 'in[0] ? STD printf("never") : 0',
+    "stdlib": "STD abs(in[0])",
+    "string": "STD memcpy(out + threadIdx.x, in, 4) != out + threadIdx.x",
+}
+
+
+@needs_toolkit
+@pytest.mark.parametrize(("form", "prefix"), [("{}.h", ""), ("c{}", "std::")])
+def test_a_kernel_may_include_the_usual_headers_of_the_host(trimtab, form, prefix):
+    use_mock(trimtab)
+    source = "".join(f"#include <{form.format(name)}>\n" for name in USES_OF_HEADERS)
+    zeros = " + ".join(f"({use.replace('STD ', prefix)})" for use in USES_OF_HEADERS.values())
+    source += f"""
+        #include <limits>
+        #include <type_traits>
+        static_assert(std::numeric_limits<std::make_unsigned_t<char>>::max() == 255);
+        using F = std::numeric_limits<float>;
+        using D = std::numeric_limits<double>;
+        static_assert(FLT_MIN == F::min() && FLT_MAX == F::max() && FLT_EPSILON == F::epsilon());
+        static_assert(DBL_MIN == D::min() && DBL_MAX == D::max() && DBL_EPSILON == D::epsilon());
+        __global__ void f(int* out, const int* in, int) {{
+          const int zero = {zeros};
+          out[threadIdx.x] = zero + 7;
+        }}
+    """
+    write_problem(trimtab, [0], source, "7")
+    assert_outcomes(trimtab, {0: ("ok", "")})
+
+
+@needs_toolkit
+def test_a_header_of_the_users_own_is_not_hidden_by_a_stand_in(trimtab):
+    use_mock(trimtab)
+    trimtab.write("inttypes.h", "constexpr int seven = 7;")
+    source = """
+        #include "inttypes.h"
+        __global__ void f(int* out, const int*, int) { out[threadIdx.x] = seven; }
+    """
+    write_problem(trimtab, [0], source, "7")
+    assert_outcomes(trimtab, {0: ("ok", "")})
+
+
 @needs_toolkit
 def test_errors_and_limits_are_the_real_compilers(trimtab):
     use_mock(trimtab)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "backends/cuda/standard_headers.hpp"
 #include "backends/cuda/support_kernels.hpp"
 #include "backends/cuda/toolkit.hpp"
 #include "base/hash.hpp"
@@ -111,11 +112,17 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-// NVRTC stops at a byte-order mark, so files that have one are handed to it without.
+// A header that is handed to NVRTC hides any file of its name. It stops at a byte-order mark, so
+// files that have one are handed to it without.
 std::unique_ptr<Program, DestroyProgram> create_program(const std::string& text,
                                                         const BuildJob& job) {
   std::vector<std::string> names;
   std::vector<std::string> contents;
+  for (auto& [name, header] : standard_headers()) {
+    if (std::ranges::count(job.own_headers, name) > 0) continue;
+    names.push_back(name);
+    contents.push_back(std::move(header));
+  }
   for (const auto& [name, path] : job.marked_files) {
     names.push_back(name);
     contents.push_back(read_file(path, {}).erase(0, byte_order_mark.size()));
