@@ -1,7 +1,9 @@
 #include "measure/entry_point.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "base/pattern.hpp"
 #include "base/text.hpp"
 #include "measure/host_function.hpp"
 
@@ -21,7 +23,7 @@ TRIMTAB_KIND(char, 0) TRIMTAB_KIND(signed char, 0) TRIMTAB_KIND(unsigned char, 0
 TRIMTAB_KIND(short, 0) TRIMTAB_KIND(unsigned short, 0) TRIMTAB_KIND(int, 0) TRIMTAB_KIND(unsigned, 0)
 TRIMTAB_KIND(long, 0) TRIMTAB_KIND(unsigned long, 0)
 TRIMTAB_KIND(long long, 0) TRIMTAB_KIND(unsigned long long, 0)
-template <class trimtab_declared> struct trimtab_buffer {
+template <class trimtab_declared, int trimtab_argument> struct trimtab_buffer {
   void* trimtab_start;
   template <class trimtab_taken> operator trimtab_taken*() const {
     enum { trimtab_ours = trimtab_kind<trimtab_declared>::trimtab_code, trimtab_theirs = trimtab_kind<trimtab_taken>::trimtab_code };
@@ -51,19 +53,21 @@ constexpr std::string_view c_diagnostics = R"(
 #pragma GCC diagnostic ignored "-Wpointer-sign"
 )";
 
-// The number that the quoted type after `marker` points to, if it points to one.
+// The type after `marker`, or what it points to, if that is a number.
 std::optional<ElementType> pointee_after(std::string_view line, std::string_view marker) {
   const std::size_t start = line.find(marker);
   if (start == std::string_view::npos) return std::nullopt;
   line.remove_prefix(start + marker.size());
-  std::vector<std::string> words = split(line.substr(0, line.find_first_of("*'")), ' ');
+  std::vector<std::string> words = split(line.substr(0, line.find_first_of("*';,")), ' ');
   std::erase_if(words,
                 [&](const std::string& word) { return word == "const" || word == "volatile"; });
   if (words.size() > 1) std::erase(words, "int");  // "long int"
   return element_type_named(join(words, " "));
 }
 
-std::string operand_text(const ArgumentType& argument, std::size_t position, Language language) {
+// `position` counts through all the calls, and `number` from 1 in each.
+std::string operand_text(const ArgumentType& argument, std::size_t position, std::size_t number,
+                         Language language) {
   const auto [element, lanes] = argument.type;
   const bool is_short = is_floating(element) && size_of(element) == 2;
   const std::string_view type = c_name(is_short ? ElementType::u16 : element);
@@ -73,7 +77,7 @@ std::string operand_text(const ArgumentType& argument, std::size_t position, Lan
       return is_short ? operand : format("({}*){}", type, operand);
     return format("*({}*){}", element == ElementType::f16 ? "_Float16" : type, operand);
   }
-  if (argument.is_buffer) return format("trimtab_buffer<{}>{{{}}}", type, operand);
+  if (argument.is_buffer) return format("trimtab_buffer<{}, {}>{{{}}}", type, number, operand);
   if (is_short || lanes > 1)
     return format("trimtab_value<{}>{{{}}}", size_of(element) * lanes, operand);
   return format("*static_cast<{}*>({})", type, operand);
@@ -82,17 +86,28 @@ std::string operand_text(const ArgumentType& argument, std::size_t position, Lan
 }  // namespace
 
 std::optional<std::string> mismatched_buffer(std::string_view log) {
-  const std::size_t start = log.find("trimtab_call.c:");
+  // What comes before the types that are taken and given: in C, from GCC and Clang; then in C++.
+  constexpr std::array<std::array<std::string_view, 2>, 4> markers = {
+      {{"expected '", "argument is of type '"},
+       {"to parameter of type '", "passing '"},
+       {"trimtab_taken = ", "trimtab_declared = "},
+       {">::operator ", "'trimtab_buffer<"}}};
+  static const Pattern numbered(
+      R"((?:passing argument|trimtab_argument =|'trimtab_buffer<[\w ]+,) (\d+))", {});
+  const std::size_t start = log.find("trimtab_call.c");
+  std::optional<std::string> number;  // Clang gives none in C
   for (const std::string& line : split(log.substr(std::min(start, log.size())), '\n')) {
-    // As GCC words it, and then Clang.
-    auto taken = pointee_after(line, "expected '");
-    auto given = pointee_after(line, "argument is of type '");
-    if (!taken) taken = pointee_after(line, "to parameter of type '");
-    if (!given) given = pointee_after(line, "passing '");
+    if (auto found = numbered.last_match(line)) number = std::move(found);
+    std::optional<ElementType> taken;
+    std::optional<ElementType> given;
+    for (const auto& [before_taken, before_given] : markers) {
+      if (!taken) taken = pointee_after(line, before_taken);
+      if (!given) given = pointee_after(line, before_given);
+    }
     if (!taken || !given) continue;
     if (size_of(*taken) == size_of(*given) && is_floating(*taken) == is_floating(*given)) continue;
-    return format("a buffer is of {} in the problem file, and the function takes a pointer to {}",
-                  c_name(*given), c_name(*taken));
+    return format("{} is of {} in the problem, and the function takes a pointer to {}",
+                  number ? "argument " + *number : "a buffer", c_name(*given), c_name(*taken));
   }
   return std::nullopt;
 }
@@ -119,7 +134,7 @@ std::vector<std::string> calls_of(const BuildJob& job) {
   for (const auto& [name, signature] : job.functions) {
     std::vector<std::string> operands;
     for (const ArgumentType& type : signature)
-      operands.push_back(operand_text(type, position++, job.language));
+      operands.push_back(operand_text(type, position++, operands.size() + 1, job.language));
     calls.push_back(format("{}({})", name, join(operands, ",\n    ")));
   }
   return calls;

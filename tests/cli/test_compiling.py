@@ -1,6 +1,7 @@
 """Compilers that fail, hang and count their calls; the cache of binaries."""
 
 import os
+import shutil
 import signal
 
 import pytest
@@ -188,16 +189,28 @@ def test_a_cap_that_is_no_size_is_refused(trimtab):
     )
 
 
-@pytest.mark.parametrize("source", ["k.c", "k.cpp"])
-def test_arguments_that_do_not_fit_the_function_never_reach_it(trimtab, source):
-    arguments = [buffer("x", 4, "float"), scalar("v", "p")]
-    trimtab.problem([0], arguments=arguments, kernel={"source": source})
+@pytest.mark.parametrize(
+    ("source", "compiler", "which"),
+    [
+        ("k.c", "gcc", "argument 2"),
+        ("k.cpp", "g++", "argument 2"),
+        ("k.c", "clang", "a buffer"),
+        ("k.cpp", "clang++", "argument 2"),
+    ],
+)
+def test_arguments_that_do_not_fit_the_function_never_reach_it(trimtab, source, compiler, which):
+    if not shutil.which(compiler):
+        pytest.skip(f"needs {compiler}")
+    arguments = [scalar("v", "p"), buffer("x", 4, "float")]
+    trimtab.problem([0], arguments=arguments, kernel={"source": source, "compiler": compiler})
     trimtab.edit(source, "float* x", "double* x")
 
     trial = trimtab.json("run", "p.toml", status=1)
 
     assert trial["outcome"] == "compile_failed"
-    assert "double" in trial["message"]
+    assert trial["message"] == (
+        f"{which} is of float in the problem, and the function takes a pointer to double"
+    )
 
 
 def test_a_buffer_in_the_place_of_a_scalar_never_reaches_a_c_function(trimtab):
