@@ -170,4 +170,11 @@ std::optional<std::size_t> best_within(const Tuning& tuning, const Front& front,
   return chosen;
 }
 
+const Trial* screenings_choice(const Tuning& tuning) {
+  const Front front = find_pareto(tuning, 0.05);
+  if (front.points.empty()) return nullptr;
+  const double loss = *tuning.description.screening_slowdown;
+  return front.points[best_within(tuning, front, loss).value_or(0)].trial;
+}
+
 }  // namespace trimtab::core

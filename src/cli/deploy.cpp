@@ -30,6 +30,16 @@ Form form_of(const core::Path& output) {
                    "end it in .h, .hpp, .cuh, .json, .cmake or .env");
 }
 
+// People write files of all these forms by hand. A licence may since have been put on top of ours.
+void refuse_to_replace_other_files(const core::Path& output, Form form) {
+  constexpr std::size_t opening = 8192;
+  const std::string found = core::is_file(output) ? core::read_file(output, {}, opening) : "";
+  const char* mark = form == Form::json ? "\"variants\"" : "Written by `trimtab deploy`";
+  if (found.empty() || found.find(mark) != std::string::npos) return;
+  throw InputError({output}, "the output would replace a file that `deploy` did not write",
+                   "name another file with -o, or remove this one; nothing has been written");
+}
+
 std::string read_namespace(const Arguments& arguments) {
   if (!arguments.has("--namespace")) return "tuned";
   std::string name = arguments.get("--namespace");
@@ -114,6 +124,7 @@ ExitStatus run(const Arguments& arguments) {
   const core::Path output = arguments.get("-o");
   check_output("trimtab deploy", output, arguments.all("RESULTS"));
   const Form form = form_of(output);
+  refuse_to_replace_other_files(output, form);
   const std::string name = read_namespace(arguments);
   std::optional<std::size_t> variants;
   if (arguments.has("--variants")) variants = read_integer(arguments, "--variants", 1, 256);

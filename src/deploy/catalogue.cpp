@@ -52,11 +52,7 @@ std::vector<std::string> find_size_names(const std::vector<Source>& sources) {
 }
 
 const Trial* winner_of(const Tuning& tuning) {
-  const auto& slowdown = tuning.description.screening_slowdown;
-  if (!slowdown) return judge(tuning).best;
-  const Front front = find_pareto(tuning, 0.05);
-  if (front.points.empty()) return nullptr;
-  return front.points[best_within(tuning, front, *slowdown).value_or(0)].trial;
+  return tuning.description.screening_slowdown ? screenings_choice(tuning) : judge(tuning).best;
 }
 
 // `trials` are those that may be used at the site.

@@ -1,4 +1,8 @@
 // write_answer and title_of, of parts.hpp.
+#include <algorithm>
+
+#include "analysis/pareto.hpp"
+#include "base/region_table.hpp"
 #include "base/text.hpp"
 #include "report/parts.hpp"
 #include "results/verdict.hpp"
@@ -29,6 +33,35 @@ void write_finalist(JsonWriter& json, const Tuning& tuning, const Figures& figur
   });
 }
 
+Verdict verdict_of(const Tuning& tuning) {
+  Verdict verdict = judge(tuning);
+  const Description& description = tuning.description;
+  if (!description.screening_slowdown) return verdict;
+  verdict.best = screenings_choice(tuning);
+  verdict.notes.clear();  // they are of the fastest, and of finalists, which a screening lacks
+  if (is_preliminary(tuning)) {
+    verdict.notes.emplace_back(
+        "this design only selects the regions; the factorial has the answer");
+  } else if (const auto& objectives = description.objectives; objectives.size() > 1) {
+    verdict.notes.push_back(format("the winner has the best {} within {:g}% of the best {}",
+                                   objectives[1].name, 100 * *description.screening_slowdown,
+                                   objectives[0].name));
+  }
+  return verdict;
+}
+
+// A store does not keep a screened program's words, and variables alone cannot set frequencies.
+std::string line_for(const std::string& file, const Tuning& tuning, const Trial& winner) {
+  const Description& description = tuning.description;
+  if (!description.screening_slowdown) return repeat_command(description, winner);
+  if (is_preliminary(tuning) ||
+      std::ranges::count(description.environment, regions::frequencies_variable, &NamedText::name) >
+          0)
+    return {};
+  return format("trimtab deploy {} -o regions.env && . ./regions.env  # then run the program",
+                shell_word(file));
+}
+
 }  // namespace
 
 std::string title_of(const Tuning& tuning) {
@@ -37,10 +70,10 @@ std::string title_of(const Tuning& tuning) {
                 to_text(constants));
 }
 
-void write_answer(JsonWriter& json, const Tuning& tuning) {
+void write_answer(JsonWriter& json, const std::string& file, const Tuning& tuning) {
   const Description& description = tuning.description;
   const Figures figures(tuning);
-  const Verdict verdict = judge(tuning);
+  const Verdict verdict = verdict_of(tuning);
   const auto write = [&](const Trial* trial) { write_finalist(json, tuning, figures, trial); };
   json.field("title", title_of(tuning));
   json.field("preliminary", is_preliminary(tuning));
@@ -56,7 +89,7 @@ void write_answer(JsonWriter& json, const Tuning& tuning) {
   if (verdict.speedup) json.field("gain", format("{:.2f}×", verdict.speedup->value));
   if (const auto interval = verdict.speedup ? verdict.speedup->interval : std::nullopt)
     json.field("gainInterval", format("{:.2f}× to {:.2f}×", interval->low, interval->high));
-  if (verdict.best != nullptr) json.field("repeat", repeat_command(description, *verdict.best));
+  if (verdict.best != nullptr) json.field("repeat", line_for(file, tuning, *verdict.best));
   json.key("notes").array(verdict.notes, [&](const std::string& note) { json.value(note); });
 }
 

@@ -12,7 +12,7 @@ namespace trimtab::core {
 [[nodiscard]] std::string title_of(const Tuning& tuning);
 
 // The winner, its rivals and the machine, in the terminal's words.
-void write_answer(JsonWriter& json, const Tuning& tuning);
+void write_answer(JsonWriter& json, const std::string& file, const Tuning& tuning);
 // Every trial, as columns; and the failures by their cause.
 void write_trials(JsonWriter& json, const Tuning& tuning);
 // The distribution, the importances, and where there are such, the front and the main effects.

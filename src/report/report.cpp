@@ -37,7 +37,7 @@ std::string data_of(const ReportInputs& inputs) {
       if (is_compared_search(tuning)) return;
       json.object([&] {
         json.field("file", entry.file);
-        write_answer(json, tuning);
+        write_answer(json, entry.file, tuning);
         write_trials(json, tuning);
         write_findings(json, landscapes.emplace_back(landscape_of(tuning)));
       });

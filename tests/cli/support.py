@@ -1,6 +1,7 @@
 """Small problems to tune, and ways to read what the program says of them."""
 
 import json
+import subprocess
 import time
 
 SUPPORT_HEADER = r"""
@@ -103,3 +104,25 @@ def wait_until(condition, seconds=60):
         if time.monotonic() > deadline:
             raise TimeoutError(f"still waiting after {seconds} s")
         time.sleep(0.002)
+
+
+def screen_a_trade_off(trimtab, slowdown):
+    """Makes app.trimtab. With one thread of two, ./app takes 8% longer and costs half."""
+    trimtab.write(
+        "app.c",
+        r"""
+        #include <omp.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+          int team = 0;
+          #pragma omp parallel
+          #pragma omp single
+          { team = omp_get_num_threads(); usleep(20000); }
+          printf("t=%d cost=%d\n", team == 1 ? 108 : 100, team);
+        }""",
+    )
+    subprocess.run(["cc", "-fopenmp", "app.c", "-o", "app"], cwd=trimtab.folder, check=True)
+    options = ["--read", r"time=^t=(\d+)", "--read", r"cost=cost=(\d+)", "--objective", "time,cost"]
+    options += ["--env", "OMP_NUM_THREADS=2", "--env", "OMP_WAIT_POLICY=passive"]
+    trimtab("screen", *options, "--replicates", 2, "--max-slowdown", slowdown, "--", "./app")

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from mock_cuda import use_mock
-from support import error, output, problem_text, scalar
+from support import error, output, problem_text, scalar, screen_a_trade_off
 
 STRICT = ["-std=c++17", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 MATCHES = ["exact", "nearest", "fallback", "none"]
@@ -446,25 +446,8 @@ def test_a_command_gets_its_environment_and_cmake_a_list(trimtab):
 
 
 def test_a_screening_gives_the_variables_for_its_chosen_point(trimtab, machine):
-    trimtab.write(
-        "app.c",
-        r"""
-        #include <omp.h>
-        #include <stdio.h>
-        #include <unistd.h>
-        int main(void) {
-          int team = 0;
-          #pragma omp parallel
-          #pragma omp single
-          { team = omp_get_num_threads(); usleep(20000); }
-          printf("t=%d cost=%d\n", team == 1 ? 108 : 100, team);
-        }""",
-    )
-    shell(trimtab, "cc", "-fopenmp", "app.c", "-o", "app")
-    options = ["--read", r"time=^t=(\d+)", "--read", r"cost=cost=(\d+)", "--objective", "time,cost"]
-    options += ["--env", "OMP_NUM_THREADS=2", "--env", "OMP_WAIT_POLICY=passive"]
     for slowdown, printed in [("10%", "t=108 cost=1\n"), ("5%", "t=100 cost=2\n")]:
-        trimtab("screen", *options, "--replicates", 2, "--max-slowdown", slowdown, "--", "./app")
+        screen_a_trade_off(trimtab, slowdown)
         trimtab("deploy", "app.trimtab", "-o", "t.env")
         assert shell(trimtab, "sh", "-ec", ". ./t.env; ./app") == printed
 
@@ -473,6 +456,22 @@ def test_nothing_is_written_when_nothing_is_valid(trimtab):
     file = recording(trimtab, "r", {1: "RuntimeFailedConfig"})
     assert "nothing is safe" in trimtab("deploy", file, "-o", "t.h", status=1).stderr
     assert not (trimtab.folder / "t.h").exists()
+
+
+@pytest.mark.parametrize("name", ["t.h", "t.json", "t.cmake", ".env"])
+def test_only_a_file_that_deploy_wrote_is_replaced(trimtab, name):
+    first = recording(trimtab, "a", {1111: 1.0})
+    second = recording(trimtab, "b", {2222: 1.0})
+    output = trimtab.write(name, "by hand\n")
+
+    assert "a file that `deploy` did not write" in trimtab.refusal("deploy", first, "-o", name)
+    assert output.read_text() == "by hand\n"
+
+    output.unlink()
+    trimtab("deploy", first, "-o", name)
+    output.write_text("a licence\n" + output.read_text())
+    trimtab("deploy", second, "-o", name)
+    assert "2222" in output.read_text()
 
 
 def test_bad_input_is_refused(trimtab):

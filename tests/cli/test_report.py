@@ -4,11 +4,12 @@ import itertools
 import json
 import math
 import shutil
+import subprocess
 
 import pytest
 
 from recordings import cache_of, save
-from support import problem_text
+from support import problem_text, screen_a_trade_off
 
 HOSTILE = "</script><img src=x onerror=console.error(1)><!--"
 
@@ -202,6 +203,18 @@ def test_a_design_gets_its_main_effects_and_a_front_with_ellipses(trimtab, repor
     assert on_energy["data"]["energy"] == pytest.approx([10, 3])
     page.get_by_label("Points").select_option("The front alone")
     assert "others" not in charts(page, "front")[0]["data"]
+
+
+def test_a_screenings_winner_is_its_chosen_point_and_the_line_runs_it(trimtab, machine, report):
+    screen_a_trade_off(trimtab, "10%")
+
+    page = report("app.trimtab")
+
+    assert page.locator(".answer .chip").inner_text().endswith("=1")
+    assert "the best cost within 10% of the best time" in page.locator(".answer").inner_text()
+    line = page.locator(".answer pre").inner_text() + "\n./app"
+    options = {"cwd": trimtab.folder, "env": trimtab.env, "text": True}
+    assert subprocess.check_output(["sh", "-ec", line], **options).endswith("t=108 cost=1\n")
 
 
 def test_tuners_are_compared_as_compare_scores_them(trimtab, report):
