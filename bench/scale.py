@@ -16,6 +16,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import harness
 from harness import BenchError, Json, say
@@ -116,14 +117,33 @@ def sleeping(launcher: Launcher, ranks: int) -> Json:
     return figures
 
 
-def compiling(launcher: Launcher, count: int) -> Json:
+def compile_alone(scratch: Path, count: int, cores: int) -> float:
+    """Seconds for as many compiles with no tuner: what the machine's second core is worth."""
+    (scratch / "kernel.cpp").write_text(KERNEL)
+    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    build = f"c++ -O3 -shared -fPIC -Dp=% {scratch}/kernel.cpp -o {scratch}/%.so"
+    line = f"seq {count} | xargs -P {cores} -I % {build}"
+    return harness.run(["taskset", "-c", allowed, "sh", "-c", line]).wall_seconds
+
+
+def compiling(launcher: Launcher, count: int, rounds: int) -> Json:
+    """In rounds, because a shared host's speed drifts by tens of percent."""
     problem = COMPILED.format(count=count)
-    one, two = (launcher.tune(problem, count, ranks, cores=ranks) for ranks in (1, 2))
+    speedups, ceilings = [], []
+    for _ in range(rounds):
+        one, two = (launcher.tune(problem, count, n, cores=n).seconds for n in (1, 2))
+        alone_one, alone_two = (compile_alone(launcher.scratch, count, n) for n in (1, 2))
+        speedups.append(one / two)
+        ceilings.append(alone_one / alone_two)
+        say(
+            f"{count} compiles: {one:.1f} s on one rank and one core, {two:.1f} s on two and two; "
+            f"with no tuner, {alone_one:.1f} s and {alone_two:.1f} s"
+        )
     say(
-        f"{count} compiles: {one.seconds:.1f} s on one rank and one core, {two.seconds:.1f} s on "
-        f"two and two: {one.seconds / two.seconds:.2f} times, for the whole command"
+        f"two ranks are {median(speedups):.2f} times one, for the whole command; with no tuner, "
+        f"two cores are {median(ceilings):.2f} times one"
     )
-    return {"one": one.seconds, "two": two.seconds, "speedup": one.seconds / two.seconds}
+    return {"speedups": speedups, "without_a_tuner": ceilings}
 
 
 def lead_cost(launcher: Launcher, ranks: int) -> Json:
@@ -140,6 +160,7 @@ def main() -> None:
     parser = harness.argument_parser(__doc__)
     parser.add_argument("--ranks", type=int, default=32)
     parser.add_argument("--compiles", type=int, default=96)
+    parser.add_argument("--rounds", type=int, default=5, help="of the compiles, for a median")
     options = parser.parse_args()
     if not shutil.which("mpirun") or harness.cores() < 2:
         raise BenchError("needs Open MPI, and two cores")
@@ -147,7 +168,7 @@ def main() -> None:
         launcher = Launcher(options.trimtab, Path(scratch))
         figures = {
             "sleeping": sleeping(launcher, options.ranks),
-            "compiling": compiling(launcher, options.compiles),
+            "compiling": compiling(launcher, options.compiles, options.rounds),
             "lead": lead_cost(launcher, options.ranks),
         }
     harness.save(options.out, figures)
