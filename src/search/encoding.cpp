@@ -31,6 +31,15 @@ constexpr float fine_noise = 0.05F;
 // With more axes than this, each counts for less, or no two points would seem related.
 constexpr float usual_axes = 10;
 
+// Few values are far apart, and the middle one may be unlike both ends, as with a vector's width.
+Feature number_feature(const Axis& axis, Encoding::Grain grain) {
+  constexpr float differs_among_three = 0.2F;
+  const auto inner_values = static_cast<float>(axis.size() - 2);
+  Feature feature = grain == Encoding::Grain::fine ? fine_number : coarse_number;
+  feature.differs = std::max(feature.differs, differs_among_three / (inner_values * inner_values));
+  return feature;
+}
+
 // From 0 to 1: by logarithm, or by rank where numbers that are not whole reach down to zero.
 std::vector<float> places(const Axis& axis, const std::vector<Value>& values) {
   const double least = *to_number(values[axis.by_rank.front()]);
@@ -83,7 +92,7 @@ Encoding::Encoding(const Axes& axes, const std::vector<bool>& is_used, bool has_
     if (!is_used[axis.parameter]) continue;
     const std::vector<Value>& values = axes.space().parameters()[axis.parameter].values;
     if (axis.is_numeric && axis.size() > 2) {
-      add_column(axis, grain == Grain::fine ? fine_number : coarse_number, places(axis, values));
+      add_column(axis, number_feature(axis, grain), places(axis, values));
     } else {
       add_column(axis, choice, {axis.rank_of.begin(), axis.rank_of.end()});
     }

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -128,6 +129,17 @@ TEST(Bayesian, FindsAnOptimumThatIsNoPowerOfTwoThroughNoiseTextAndFailures) {
   };
   EXPECT_LT(mean_best(space, "bayesian", 70, 1, cost), 1.05);
   EXPECT_LT(mean_best(space, "bayesian", 100, 16, cost), 1.05);
+}
+
+TEST(Bayesian, FindsAMiddleValueThatIsUnlikeBothEnds) {
+  const std::string three = "[4, 8, 16]";
+  const Space space = space_of(
+      {{"width", three}, {"a", three}, {"b", three}, {"c", three}, {"d", three}, {"e", three}});
+  const Cost cost = [](const Point& point) {
+    return std::array{2.0, 1.0, 20.0}.at(point[0]) * (point[1] == 1 ? 1 : 1.5) *
+           (1 + (0.02 * (point[2] + point[3] + point[4] + point[5])));
+  };
+  EXPECT_LT(mean_best(space, "bayesian", 20, 1, cost), 1.04);
 }
 
 TEST(Bayesian, SearchesASpaceTooLargeToListPastTheSizeOfItsModel) {
