@@ -9,8 +9,8 @@ TRIMTAB_FIELDS(DataType, element, lanes)
 TRIMTAB_FIELDS(ArgumentType, type, is_buffer)
 TRIMTAB_FIELDS(EntryPoint, name, signature)
 TRIMTAB_FIELDS(BuildJob, language, folder, source, functions, symbols, is_verifier, may_return_time,
-               compiler, flags, macros, declarations, leading_headers, own_headers, marked_files,
-               architecture, sources_digest, precompiled)
+               compiler, flags, macros, declarations, leading_headers, marked_files, architecture,
+               sources_digest, precompiled)
 TRIMTAB_FIELDS(CompilerInfo, version, identity, include_folders)
 TRIMTAB_FIELDS(Usage, registers, spilled_bytes)
 TRIMTAB_FIELDS(Built, binary, failure, usage)

@@ -144,7 +144,6 @@ BuildOrder Recipe::order(const Scope& scope) const {
                .is_verifier = purpose_ == Purpose::verifier,
                .may_return_time = kernel_.may_return_time,
                .compiler = compiler_in(scope),
-               .own_headers = {sources_->own_headers().begin(), sources_->own_headers().end()},
                .marked_files = sources_->marked_files(),
                .sources_digest = sources_digest_};
   // Its code does not depend on how we would call it.

@@ -51,8 +51,7 @@ struct BuildJob {
   std::vector<std::string> macros;                  // "NAME=TEXT"
   std::vector<std::string> declarations;            // lines of code that go before the source
   std::vector<std::string> leading_headers;         // that may be included before both of those
-  std::vector<std::string> own_headers;             // see Sources
-  std::map<std::string, std::string> marked_files;  // likewise
+  std::map<std::string, std::string> marked_files;  // see Sources
   std::string architecture;
   std::string sources_digest;
   // Where headers may be kept precompiled: the start of a file's name, which stands for the

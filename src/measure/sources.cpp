@@ -147,7 +147,7 @@ class Sources::Walk {
 
   void note_mark(const std::string& name, const Path& folder) {
     const Path path = folder / name;
-    if (!is_file(path) || !sources_.own_headers_.insert(name).second) return;
+    if (!is_file(path) || !resolved_.insert(name).second) return;
     if (try_read_file(path, byte_order_mark.size()) == byte_order_mark) {
       sources_.marked_.emplace(name, path.lexically_proximate(search_.folder));
     }
@@ -253,6 +253,7 @@ class Sources::Walk {
   std::vector<Path> system_folders_;
   std::vector<std::pair<Path, bool>> queue_;
   std::unordered_set<std::string> searched_;
+  std::unordered_set<std::string> resolved_;
   std::unordered_set<std::string> tried_;
   std::unordered_set<std::string> found_;
   std::vector<std::string> system_digests_;

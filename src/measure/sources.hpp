@@ -28,8 +28,6 @@ class Sources {
   [[nodiscard]] const WatchedFiles& files() const { return files_; }  // the user's
   [[nodiscard]] const std::string& system_digest() const { return system_digest_; }
 
-  // The user's files, as an #include names them.
-  [[nodiscard]] const std::set<std::string>& own_headers() const { return own_headers_; }
   // The user's files that start with a byte-order mark: as an #include names them, and their paths.
   [[nodiscard]] const std::map<std::string, std::string>& marked_files() const { return marked_; }
 
@@ -61,7 +59,6 @@ class Sources {
   WatchedFiles files_;
   std::vector<std::string> unfound_;
   std::vector<std::string> leading_;
-  std::set<std::string> own_headers_;
   std::map<std::string, std::string> marked_;
   std::string system_digest_;
   std::set<std::string, std::less<>> identifiers_;

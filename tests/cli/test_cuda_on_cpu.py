@@ -163,7 +163,7 @@ USES_OF_HEADERS = {
     "limits": "INT_MAX < UCHAR_MAX",
     "math": "STD sqrt(4.0f) > M_PI || !STD isinf(INFINITY) || !STD isnan(NAN)",
     "stdbool": "false",
-    "stddef": "STD size_t(0)",
+    "stddef": "STD size_t(4) - offsetof(Pair, second)",
     "stdint": "STD uint64_t(UINT32_MAX) >> 32",
     "stdio": 'in[0] ? STD printf("never") : 0',
     "stdlib": "STD abs(in[0])",
@@ -179,8 +179,9 @@ def test_a_kernel_may_include_the_usual_headers_of_the_host(trimtab, form, prefi
     zeros = " + ".join(f"({use.replace('STD ', prefix)})" for use in USES_OF_HEADERS.values())
     source += f"""
         #include <limits>
-        #include <type_traits>
-        static_assert(std::numeric_limits<std::make_unsigned_t<char>>::max() == 255);
+        static_assert(INT64_MIN == std::numeric_limits<int64_t>::min() && UINT16_MAX == 65535);
+        static_assert(UINT64_C(1) << 63 == UINT64_MAX / 2 + 1);
+        struct Pair {{ int first, second; }};
         using F = std::numeric_limits<float>;
         using D = std::numeric_limits<double>;
         static_assert(FLT_MIN == F::min() && FLT_MAX == F::max() && FLT_EPSILON == F::epsilon());
@@ -195,14 +196,16 @@ def test_a_kernel_may_include_the_usual_headers_of_the_host(trimtab, form, prefi
 
 
 @needs_toolkit
-def test_a_header_of_the_users_own_is_not_hidden_by_a_stand_in(trimtab):
+def test_a_stand_in_gives_way_to_the_users_header_and_clashes_with_no_parameter(trimtab):
     use_mock(trimtab)
-    trimtab.write("inttypes.h", "constexpr int seven = 7;")
+    trimtab.write("inttypes.h", "constexpr int six = 6;")
     source = """
-        #include "inttypes.h"
-        __global__ void f(int* out, const int*, int) { out[threadIdx.x] = seven; }
+        #define OWN <inttypes.h>
+        #include OWN
+        #include <stdint.h>
+        __global__ void f(int* out, const int*, int) { out[threadIdx.x] = six + int8_t(value); }
     """
-    write_problem(trimtab, [0], source, "7")
+    write_problem(trimtab, {"p": [0], "value": [1]}, source, "7")
     assert_outcomes(trimtab, {0: ("ok", "")})
 
 

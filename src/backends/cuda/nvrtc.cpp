@@ -112,17 +112,11 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-// A header that is handed to NVRTC hides any file of its name. It stops at a byte-order mark, so
-// files that have one are handed to it without.
+// NVRTC stops at a byte-order mark, so files that have one are handed to it without.
 std::unique_ptr<Program, DestroyProgram> create_program(const std::string& text,
                                                         const BuildJob& job) {
   std::vector<std::string> names;
   std::vector<std::string> contents;
-  for (auto& [name, header] : standard_headers()) {
-    if (std::ranges::count(job.own_headers, name) > 0) continue;
-    names.push_back(name);
-    contents.push_back(std::move(header));
-  }
   for (const auto& [name, path] : job.marked_files) {
     names.push_back(name);
     contents.push_back(read_file(path, {}).erase(0, byte_order_mark.size()));
@@ -163,6 +157,7 @@ std::vector<std::string> options_for(const BuildJob& job, bool precompiles) {
     options.push_back("-I" + (Path(".") / path).parent_path().string());
   }
   for (const std::string& folder : nvrtc().include_folders) options.push_back("-I" + folder);
+  options.push_back("-I" + standard_headers().string());
   return options;
 }
 

@@ -27,6 +27,7 @@ def main(folder: Path, options: list[str]) -> None:
     source = (folder / "source").read_text()
     (folder / "main.cu").write_text(source + entry_list(source, (folder / "names").read_text()))
     kernels = read_kernels((folder / "cubin").read_bytes(), (folder / "gpu_log").read_text())
+    options = [word for word in options if not word.endswith("/standard_headers")]  # g++ has them
     options = [*options, "-D__CUDA_ARCH__=900", "-D__CUDACC_RTC__"]
     build_library(folder / "main.cu", options, kernels, folder / "library")
 
