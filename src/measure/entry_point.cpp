@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view buffer_class = R"(
 template <class trimtab_t> struct trimtab_kind { enum { trimtab_code = 0 }; };
 template <class trimtab_t> struct trimtab_kind<const trimtab_t> : trimtab_kind<trimtab_t> {};
+template <class trimtab_t> struct trimtab_kind<volatile trimtab_t> : trimtab_kind<trimtab_t> {};
+template <class trimtab_t> struct trimtab_kind<const volatile trimtab_t> : trimtab_kind<trimtab_t> {};
 #define TRIMTAB_KIND(trimtab_t, trimtab_base) \
   template <> struct trimtab_kind<trimtab_t> { enum { trimtab_code = trimtab_base + sizeof(trimtab_t) }; };
 TRIMTAB_KIND(float, 100) TRIMTAB_KIND(double, 100)
@@ -58,7 +60,12 @@ std::optional<ElementType> pointee_after(std::string_view line, std::string_view
   const std::size_t start = line.find(marker);
   if (start == std::string_view::npos) return std::nullopt;
   line.remove_prefix(start + marker.size());
-  std::vector<std::string> words = split(line.substr(0, line.find_first_of("*';,")), ' ');
+  constexpr std::string_view alias = "aka '";  // as in 'real *' {aka 'double *'}
+  if (const std::size_t end = line.find('\''); line.find(alias) == end + 3)
+    line.remove_prefix(end + 3 + alias.size());
+  const std::size_t end = line.find_first_of("*';,");
+  if (end == std::string_view::npos || line[end] == '\'') return std::nullopt;  // no pointer
+  std::vector<std::string> words = split(line.substr(0, end), ' ');
   std::erase_if(words,
                 [&](const std::string& word) { return word == "const" || word == "volatile"; });
   if (words.size() > 1) std::erase(words, "int");  // "long int"
@@ -94,9 +101,14 @@ std::optional<std::string> mismatched_buffer(std::string_view log) {
        {">::operator ", "'trimtab_buffer<"}}};
   static const Pattern numbered(
       R"((?:passing argument|trimtab_argument =|'trimtab_buffer<[\w ]+,) (\d+))", {});
-  const std::size_t start = log.find("trimtab_call.c");
+  // What comes before this is about the user's own code.
+  static const Pattern about_the_call(R"(^(?!In file included from |\s+from ).*trimtab_call\.c)",
+                                      {});
+  bool has_reached_the_call = false;
   std::optional<std::string> number;  // Clang gives none in C
-  for (const std::string& line : split(log.substr(std::min(start, log.size())), '\n')) {
+  for (const std::string& line : split(log, '\n')) {
+    has_reached_the_call = has_reached_the_call || about_the_call.last_match(line);
+    if (!has_reached_the_call) continue;
     if (auto found = numbered.last_match(line)) number = std::move(found);
     std::optional<ElementType> taken;
     std::optional<ElementType> given;

@@ -203,7 +203,8 @@ def test_arguments_that_do_not_fit_the_function_never_reach_it(trimtab, source, 
         pytest.skip(f"needs {compiler}")
     arguments = [scalar("v", "p"), buffer("x", 4, "float")]
     trimtab.problem([0], arguments=arguments, kernel={"source": source, "compiler": compiler})
-    trimtab.edit(source, "float* x", "double* x")
+    trimtab.edit(source, "float* x", "volatile real* x")
+    trimtab.edit(source, "void kernel", "typedef double real;\nvoid kernel")
 
     trial = trimtab.json("run", "p.toml", status=1)
 
@@ -211,6 +212,14 @@ def test_arguments_that_do_not_fit_the_function_never_reach_it(trimtab, source, 
     assert trial["message"] == (
         f"{which} is of float in the problem, and the function takes a pointer to double"
     )
+
+
+def test_a_warning_about_the_sources_own_pointers_is_no_fault_of_an_argument(trimtab):
+    head = "static void clear(unsigned char* bytes) { *bytes = 0; }"
+    flags = {"flags": "-Wno-error=incompatible-pointer-types"}
+    trimtab.problem([0], "float own; clear(&own);", head=head, kernel=flags)
+
+    assert trimtab.json("run", "p.toml")["outcome"] == "ok"
 
 
 def test_a_buffer_in_the_place_of_a_scalar_never_reaches_a_c_function(trimtab):
