@@ -16,6 +16,9 @@ namespace {
 using core::format;
 using core::InputError;
 
+// Every form says this near its start.
+constexpr std::string_view mark = "Written by `trimtab deploy`";
+
 enum class Form : std::uint8_t { header, json, cmake, environment };
 
 Form form_of(const core::Path& output) {
@@ -31,10 +34,9 @@ Form form_of(const core::Path& output) {
 }
 
 // People write files of all these forms by hand. A licence may since have been put on top of ours.
-void refuse_to_replace_other_files(const core::Path& output, Form form) {
+void refuse_to_replace_other_files(const core::Path& output) {
   constexpr std::size_t opening = 8192;
   const std::string found = core::is_file(output) ? core::read_file(output, {}, opening) : "";
-  const char* mark = form == Form::json ? "\"variants\"" : "Written by `trimtab deploy`";
   if (found.empty() || found.find(mark) != std::string::npos) return;
   throw InputError({output}, "the output would replace a file that `deploy` did not write",
                    "name another file with -o, or remove this one; nothing has been written");
@@ -95,7 +97,10 @@ std::string contents(const Arguments& arguments, Form form, const std::string& n
   if (plan.entries.empty()) return {};
   if (form == Form::header) return core::write_header(plan, name);
   core::JsonWriter json;
-  json.object([&] { write_plan_fields(json, plan); });
+  json.object([&] {
+    json.field("note", std::string(mark));
+    write_plan_fields(json, plan);
+  });
   return json.take() + "\n";
 }
 
@@ -124,7 +129,7 @@ ExitStatus run(const Arguments& arguments) {
   const core::Path output = arguments.get("-o");
   check_output("trimtab deploy", output, arguments.all("RESULTS"));
   const Form form = form_of(output);
-  refuse_to_replace_other_files(output, form);
+  refuse_to_replace_other_files(output);
   const std::string name = read_namespace(arguments);
   std::optional<std::size_t> variants;
   if (arguments.has("--variants")) variants = read_integer(arguments, "--variants", 1, 256);

@@ -38,7 +38,6 @@ Verdict verdict_of(const Tuning& tuning) {
   const Description& description = tuning.description;
   if (!description.screening_slowdown) return verdict;
   verdict.best = screenings_choice(tuning);
-  verdict.notes.clear();  // they are of the fastest, and of finalists, which a screening lacks
   if (is_preliminary(tuning)) {
     verdict.notes.emplace_back(
         "this design only selects the regions; the factorial has the answer");

@@ -175,7 +175,7 @@ std::vector<std::string> write_notes(const Tuning& tuning, const Verdict& verdic
     }
     return notes;
   }
-  if (!verdict.best->confirmed && description.default_point) {
+  if (!verdict.best->confirmed && description.default_point && !description.screening_slowdown) {
     notes.emplace_back("this is the best so far: it has not been timed afresh against its rivals");
   }
   if (verdict.default_trial != nullptr && !verdict.default_trial->ok()) {

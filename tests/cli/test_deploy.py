@@ -462,10 +462,10 @@ def test_nothing_is_written_when_nothing_is_valid(trimtab):
 def test_only_a_file_that_deploy_wrote_is_replaced(trimtab, name):
     first = recording(trimtab, "a", {1111: 1.0})
     second = recording(trimtab, "b", {2222: 1.0})
-    output = trimtab.write(name, "by hand\n")
+    output = trimtab.write(name, '{"variants": "by hand"}')
 
     assert "a file that `deploy` did not write" in trimtab.refusal("deploy", first, "-o", name)
-    assert output.read_text() == "by hand\n"
+    assert output.read_text() == '{"variants": "by hand"}'
 
     output.unlink()
     trimtab("deploy", first, "-o", name)

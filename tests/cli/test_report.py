@@ -212,6 +212,7 @@ def test_a_screenings_winner_is_its_chosen_point_and_the_line_runs_it(trimtab, m
 
     assert page.locator(".answer .chip").inner_text().endswith("=1")
     assert "the best cost within 10% of the best time" in page.locator(".answer").inner_text()
+    assert "only the exit status was checked" in page.locator(".answer").inner_text()
     line = page.locator(".answer pre").inner_text() + "\n./app"
     options = {"cwd": trimtab.folder, "env": trimtab.env, "text": True}
     assert subprocess.check_output(["sh", "-ec", line], **options).endswith("t=108 cost=1\n")
