@@ -170,11 +170,16 @@ std::optional<std::size_t> best_within(const Tuning& tuning, const Front& front,
   return chosen;
 }
 
+Front screenings_front(const Tuning& tuning) {
+  Front front = find_pareto(tuning, 0.05);
+  if (!front.points.empty())
+    front.chosen = best_within(tuning, front, *tuning.description.screening_slowdown).value_or(0);
+  return front;
+}
+
 const Trial* screenings_choice(const Tuning& tuning) {
-  const Front front = find_pareto(tuning, 0.05);
-  if (front.points.empty()) return nullptr;
-  const double loss = *tuning.description.screening_slowdown;
-  return front.points[best_within(tuning, front, loss).value_or(0)].trial;
+  const Front front = screenings_front(tuning);
+  return front.chosen ? front.points[*front.chosen].trial : nullptr;
 }
 
 }  // namespace trimtab::core

@@ -51,8 +51,9 @@ inline constexpr std::size_t most_front_points = 2000;
 [[nodiscard]] std::optional<std::size_t> best_within(const Tuning& tuning, const Front& front,
                                                      double loss);
 
-// The point that `screen` chose, of a tuning that has a `screening_slowdown`. Null if none is
-// valid.
+// Of a tuning that has a `screening_slowdown`: its front, with a point chosen unless it is empty;
+// and that point, or null.
+[[nodiscard]] Front screenings_front(const Tuning& tuning);
 [[nodiscard]] const Trial* screenings_choice(const Tuning& tuning);
 
 }  // namespace trimtab::core

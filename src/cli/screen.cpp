@@ -99,9 +99,7 @@ ExitStatus run(const Arguments& arguments) {
 
   ScreeningReport report{.screening = screening, .knob = knob.name(), .max_slowdown = slowdown};
   if (screening.factorial) {
-    core::Front& front = report.front.emplace(find_pareto(*screening.factorial, 0.05));
-    if (!front.points.empty())
-      front.chosen = best_within(*screening.factorial, front, slowdown).value_or(0);
+    const core::Front& front = report.front.emplace(screenings_front(*screening.factorial));
     for (const core::FrontPoint& point : front.points)
       report.commands.push_back(
           command_for(program, knob, settings_of(screening, knob, *point.trial)));
